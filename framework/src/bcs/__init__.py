@@ -1,0 +1,35 @@
+"""Binary compressed sensing: recover x in {0, 1}^N from y = A x."""
+
+from bcs.core.denoisers import bernoulli_posterior, entropy_prox
+from bcs.core.errors import InputError, SolverError, require_range
+from bcs.core.precision import Precision
+from bcs.core.problem import Instance, Problem
+from bcs.core.qubo import Qubo
+from bcs.core.sensing import Sensing
+from bcs.core.solution import Bid, Context, Solution, Status, Step
+from bcs.hooks import hookimpl
+from bcs.protocols import Outcome, Prior
+from bcs.registry import get_prior, get_theory
+
+__all__ = [
+    "Bid",
+    "Context",
+    "InputError",
+    "Instance",
+    "Outcome",
+    "Precision",
+    "Prior",
+    "Problem",
+    "Qubo",
+    "Sensing",
+    "Solution",
+    "SolverError",
+    "Status",
+    "Step",
+    "bernoulli_posterior",
+    "entropy_prox",
+    "get_prior",
+    "get_theory",
+    "hookimpl",
+    "require_range",
+]

@@ -1,0 +1,1 @@
+"""Types and scalar mathematics. Nothing here knows about plugins."""

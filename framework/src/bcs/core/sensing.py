@@ -1,0 +1,90 @@
+"""The measurement matrix, with what is worked out about it once and shared by all its right-hand sides."""
+
+from collections.abc import Callable, Hashable
+from functools import cached_property
+from typing import Any, TypeAlias, TypeVar
+
+import numpy as np
+
+from bcs.core.limits import require_size
+from bcs.core.precision import Precision, infer_precision
+
+Matrix: TypeAlias = Any  # a float64 array, a SciPy CSR array or a LinearOperator
+T = TypeVar("T")
+
+PROBES = 16
+
+
+class Sensing:
+    """`generic` promises independent float64 entries from a continuous law, which spares all inspection."""
+
+    def __init__(self, A: Matrix, *, generic: bool = False) -> None:
+        self.A = A
+        self.m: int = A.shape[0]
+        self.n: int = A.shape[1]
+        self.generic = generic
+        self.is_dense = isinstance(A, np.ndarray)
+        self.is_sparse = hasattr(A, "nnz")
+        self._shared: dict[Hashable, Any] = {}
+
+    def shared(self, key: Hashable, compute: Callable[[], T]) -> T:
+        """Keep something that depends on A alone, such as a factorisation."""
+        if key not in self._shared:
+            self._shared[key] = compute()
+        return self._shared[key]
+
+    @cached_property
+    def dense(self) -> np.ndarray:
+        if self.is_dense:
+            return self.A
+        require_size("A, as the dense matrix that this solver needs,", self.m, self.n)
+        return self.A.toarray() if self.is_sparse else np.ascontiguousarray((self.A.T @ np.eye(self.m)).T)
+
+    @cached_property
+    def precision(self) -> Precision:
+        if self.generic or not (self.is_dense or self.is_sparse):
+            return Precision(np.finfo(np.result_type(self.A.dtype, np.float32)).eps.item() / 2)
+        return infer_precision(self.A.data if self.is_sparse else self.A)
+
+    @cached_property
+    def is_integer(self) -> bool:
+        if self.generic or not (self.is_dense or self.is_sparse):
+            return False
+        values = self.A.data if self.is_sparse else self.A
+        return all(np.array_equal(part, np.rint(part)) for part in (values[:1], values))
+
+    @cached_property
+    def row_norms(self) -> np.ndarray:
+        """Euclidean norms; for an operator, an estimate from random probes."""
+        if self.is_dense:
+            return np.sqrt(np.vecdot(self.A, self.A))
+        if self.is_sparse:
+            return np.sqrt(self.A.power(2).sum(axis=1))
+        rng = np.random.default_rng(0)
+        return np.sqrt(sum((self.A @ rng.standard_normal(self.n)) ** 2 for _ in range(PROBES)) / PROBES)
+
+    @cached_property
+    def row_weights(self) -> np.ndarray:
+        """Factors that bring each row to unit norm."""
+        return 1 / np.where(self.row_norms > 0, self.row_norms, 1)
+
+    @cached_property
+    def scale(self) -> float:
+        """N mean(A^2), which is 1 in the papers. Multiply one of their lambdas by it."""
+        return float(self.row_norms @ self.row_norms) / self.m if self.m else 1.0
+
+    def whitener(self, noise_ratio: float = 0.0) -> np.ndarray:
+        """A matrix W for which W A has orthonormal rows, as many as its rank.
+
+        With `noise_ratio`, the noise's variance over the signal's, directions that noise dominates shrink.
+        """
+
+        def compute() -> np.ndarray:
+            weights = np.ones(self.m) if noise_ratio else self.row_weights
+            gram = self.A @ self.A.T if self.is_sparse else self.dense @ self.dense.T
+            gram = gram.toarray() if self.is_sparse else gram
+            values, vectors = np.linalg.eigh(gram * np.outer(weights, weights))
+            keep = values > 1e-13 * values.max(initial=0)
+            return (vectors[:, keep] / np.sqrt(values[keep] + noise_ratio)).T * weights
+
+        return self.shared(("whitener", noise_ratio), compute)

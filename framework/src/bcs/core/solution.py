@@ -1,0 +1,76 @@
+"""What passes between the framework and a solver."""
+
+import math
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Any
+
+import numpy as np
+
+
+class Status(StrEnum):
+    RECOVERED = "recovered"
+    FITS = "fits"
+    NO_FIT = "no_fit"
+    INFEASIBLE = "infeasible"
+
+    @property
+    def is_fit(self) -> bool:
+        return self in (Status.RECOVERED, Status.FITS)
+
+
+@dataclass
+class Context:
+    """The conditions of one solve."""
+
+    seed: int = 0  # below 2**31
+    deadline: float = math.inf  # on the clock of time.monotonic
+    threads: int = 1
+    find_all: bool = False  # list every solution, and do not stop at the first
+    start: np.ndarray | None = None  # the best estimate so far, which `auto` keeps up to date
+    progress: Callable[[str], None] = lambda message: None
+
+    @property
+    def remaining(self) -> float:
+        return self.deadline - time.monotonic()
+
+    @property
+    def expired(self) -> bool:
+        return self.remaining <= 0
+
+
+@dataclass
+class Solution:
+    """A solver's answer. The framework rounds `estimate`, which lies in [0, 1], and judges the result."""
+
+    estimate: np.ndarray
+    alternatives: list[np.ndarray] = field(default_factory=list)  # other binary vectors that may fit
+    complete: bool = False  # an exhaustive search found no fit beyond these
+    lam: float | None = None
+    info: dict[str, Any] = field(default_factory=dict)  # values that JSON can hold
+
+    @property
+    def x(self) -> np.ndarray:
+        return (self.estimate > 0.5).astype(np.float64)
+
+
+@dataclass(frozen=True)
+class Step:
+    """A short stretch of a search, with its candidate if it has one.
+
+    `effort` is in nominal seconds, worked out from sizes and counts. It never comes from a clock, so that
+    `auto` interleaves its members in the same order on every machine.
+    """
+
+    effort: float
+    solution: Solution | None = None
+
+
+@dataclass(frozen=True)
+class Bid:
+    """A solver's offer to join `auto` on one problem."""
+
+    delay: float  # nominal seconds that the members already at work get before this one starts
+    share: float = 1.0  # its weight from then on

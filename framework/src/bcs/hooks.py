@@ -1,0 +1,32 @@
+"""The hooks by which plugins, found through the entry-point group `bcs`, offer their classes."""
+
+import pluggy
+
+hookspec = pluggy.HookspecMarker("bcs")
+hookimpl = pluggy.HookimplMarker("bcs")
+
+
+class Hooks:
+    @hookspec
+    def bcs_samplers(self) -> list[type] | None:
+        """Minimisers of a QUBO, chosen with `solver=`."""
+
+    @hookspec
+    def bcs_solvers(self) -> list[type] | None:
+        """Solvers that see A and y, chosen with `solver=`."""
+
+    @hookspec
+    def bcs_selectors(self) -> list[type] | None:
+        """Rules for a sampler's lambda."""
+
+    @hookspec
+    def bcs_priors(self) -> list[type] | None:
+        """Laws of the signal and its default model."""
+
+    @hookspec
+    def bcs_theories(self) -> list[type] | None:
+        """Predicted thresholds and errors."""
+
+    @hookspec
+    def bcs_problems(self) -> list[type] | None:
+        """Sources of instances."""

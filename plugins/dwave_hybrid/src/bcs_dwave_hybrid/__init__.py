@@ -1,0 +1,1 @@
+"""D-Wave's hybrid solver, on Leap or on this machine."""

@@ -1,0 +1,1 @@
+"""Maximum entropy with a default model."""

@@ -1,0 +1,1 @@
+"""Recovery thresholds and typical errors in the large-system limit."""

@@ -1,0 +1,1 @@
+"""Vectorised simulated annealing for dense QUBOs."""
