@@ -1,0 +1,117 @@
+"""The theories, for Gaussian A and exact y."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+import bcs
+from bcs_replica.table import Table
+
+NEGLIGIBLE = 1e-6  # a default value up to this stands for 0
+
+
+@dataclass
+class L1:
+    """Basis pursuit over all real x."""
+
+    name = "l1"
+
+    def critical_alpha(self, prior: bcs.Prior) -> float:
+        from bcs_replica.cones import threshold
+
+        density = Table.of(prior).density
+        return threshold([density, 2 - density], [-1, 1])
+
+
+@dataclass
+class NonnegativeL1:
+    """Basis pursuit over x >= 0."""
+
+    name = "nonnegative_l1"
+
+    def critical_alpha(self, prior: bcs.Prior) -> float:
+        from bcs_replica.cones import threshold
+
+        return threshold([Table.of(prior).density, 1], [-1, 1])
+
+
+@dataclass
+class BoxL1:
+    """Basis pursuit over 0 <= x <= 1."""
+
+    name = "box_l1"
+
+    def critical_alpha(self, prior: bcs.Prior) -> float:
+        from bcs_replica.cones import threshold
+
+        density = Table.of(prior).density
+        return threshold([density, 1 - density], [-1, 1])
+
+    def mse(self, prior: bcs.Prior, alpha: float) -> float:
+        from bcs_replica.channels import box_channel
+        from bcs_replica.saddle import typical_mse
+
+        density = Table.of(prior).density
+        return typical_mse(box_channel(density), alpha, self.critical_alpha(prior), blind_mse=density)
+
+
+@dataclass
+class MaximumEntropy:
+    """Maximum entropy over 0 <= x <= 1, with `floor` in place of default values of exactly 0."""
+
+    name = "mem"
+    floor: float = 1e-8
+
+    def __post_init__(self) -> None:
+        bcs.require_range("floor", self.floor, 1e-100, 1)
+
+    def critical_alpha(self, prior: bcs.Prior) -> float:
+        """Where the error vanishes, in the limit in which the negligible default values go to 0."""
+        from bcs_replica.cones import threshold
+
+        table = self._table(prior)
+        floored = table.default <= NEGLIGIBLE
+        if np.all(np.where(table.value, table.default >= 1, floored)):
+            return 0.0  # the default model is the signal
+        if floored.any():
+            return threshold(table.probability, floored * (1 - 2 * table.value))
+        return self._exact_alpha(table)
+
+    def mse(self, prior: bcs.Prior, alpha: float) -> float:
+        from bcs_replica.channels import entropy_channel
+        from bcs_replica.saddle import typical_mse
+
+        table = self._table(prior)
+        blind_mse = float(table.probability @ (np.minimum(table.default, 1) - table.value) ** 2)
+        return typical_mse(entropy_channel(table), alpha, self._exact_alpha(table), blind_mse)
+
+    def _table(self, prior: bcs.Prior) -> Table:
+        table = Table.of(prior)
+        return table._replace(default=np.where(table.default > 0, table.default, self.floor))
+
+    @staticmethod
+    def _exact_alpha(table: Table) -> float:
+        """The entropy is infinitely steep at 0, so a signal with zeros wins only as the sole feasible point."""
+        from bcs_replica.cones import threshold
+
+        if not table.value.all():
+            return 0.5
+        return threshold(table.probability, np.log(table.default)) if table.default.min() < 1 else 0.0
+
+
+@dataclass
+class Amp:
+    """Bayes-optimal message passing that knows the density, and no default model."""
+
+    name = "amp"
+
+    def critical_alpha(self, prior: bcs.Prior) -> float:
+        from bcs_replica.state_evolution import spinodal
+
+        return spinodal(Table.of(prior).density).alpha
+
+    def mse(self, prior: bcs.Prior, alpha: float) -> float:
+        from bcs_replica.state_evolution import final_mse
+
+        bcs.require_range("alpha", alpha, 0)
+        return final_mse(Table.of(prior).density, alpha)
