@@ -10,6 +10,8 @@ from bcs.core.solution import Bid, Context, Solution, Status, Step
 from bcs.hooks import hookimpl
 from bcs.protocols import Outcome, Prior
 from bcs.registry import get_prior, get_theory
+from bcs.solving.api import solve
+from bcs.solving.result import Result
 
 __all__ = [
     "Bid",
@@ -21,6 +23,7 @@ __all__ = [
     "Prior",
     "Problem",
     "Qubo",
+    "Result",
     "Sensing",
     "Solution",
     "SolverError",
@@ -32,4 +35,5 @@ __all__ = [
     "get_theory",
     "hookimpl",
     "require_range",
+    "solve",
 ]

@@ -1,9 +1,33 @@
 """The framework's own components, registered like any plugin's."""
 
+from bcs.builtin.any_dimod import AnyDimod
+from bcs.builtin.auto import Auto
 from bcs.builtin.priors import Bernoulli, Deviation, Flipping
+from bcs.builtin.problems import Bernoulli01, File, Gaussian, Hadamard, Image
+from bcs.builtin.selectors import Bayes, Fixed
 from bcs.hooks import hookimpl
+
+
+@hookimpl
+def bcs_samplers() -> list[type]:
+    return [AnyDimod]
+
+
+@hookimpl
+def bcs_solvers() -> list[type]:
+    return [Auto]
+
+
+@hookimpl
+def bcs_selectors() -> list[type]:
+    return [Bayes, Fixed]
 
 
 @hookimpl
 def bcs_priors() -> list[type]:
     return [Bernoulli, Deviation, Flipping]
+
+
+@hookimpl
+def bcs_problems() -> list[type]:
+    return [Gaussian, Bernoulli01, Hadamard, Image, File]

@@ -1,0 +1,3 @@
+from bcs.cli import main
+
+main(prog_name="bcs")

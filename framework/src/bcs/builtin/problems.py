@@ -1,0 +1,199 @@
+"""Sources of instances: random ensembles, images and files."""
+
+import hashlib
+import math
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Any, ClassVar
+
+import numpy as np
+
+from bcs.core.errors import InputError, require_range
+from bcs.core.limits import MAX_SIDE, require_size
+from bcs.core.precision import Precision
+from bcs.core.problem import Instance, Problem
+from bcs.core.sensing import Matrix, Sensing
+from bcs.protocols import Prior
+from bcs.registry import build, registry
+
+FULL = Precision()
+
+
+def draw_default_model(prior: Prior, signal: np.ndarray, rng: np.random.Generator) -> np.ndarray | None:
+    """A default model that goes with the signal, or None if the prior has no side information."""
+    table = prior.table()
+    if len({outcome[1] for outcome in table}) == 1 and table[0][1] == prior.density:
+        return None
+    default = np.empty(len(signal))
+    for bit in (0, 1):
+        values, weights = np.array([outcome[1:] for outcome in table if outcome[0] == bit] or [(bit, 1)], float).T
+        weights += not weights.any()
+        default[signal == bit] = rng.choice(values, np.count_nonzero(signal == bit), p=weights / weights.sum())
+    return default
+
+
+@dataclass
+class Ensemble:
+    """A random signal under a random matrix, which a subclass draws in `matrix(m, n, rng)`."""
+
+    generic: ClassVar[bool] = False
+    is_operator: ClassVar[bool] = False
+    n: int = 100
+    alpha: float = 0.5
+    noise_std: float = 0.0
+
+    def __post_init__(self) -> None:
+        require_range("problem.n", self.n, 1, MAX_SIDE)
+        require_range("problem.alpha", self.alpha, 0, 1)
+        require_range("problem.noise_std", self.noise_std, 0)
+        require_size("A", self.m, self.n, stored=0 if self.is_operator else None)
+
+    @property
+    def m(self) -> int:
+        return math.floor(self.alpha * self.n + 1e-9)
+
+    def matrix(self, m: int, n: int, rng: np.random.Generator) -> Matrix:
+        raise NotImplementedError
+
+    def generate(self, prior: Prior, rng: np.random.Generator) -> Instance:
+        signal = (rng.random(self.n) < prior.density).astype(float)
+        return Instance(self.measure(signal, prior.density, prior, rng), signal)
+
+    def measure(self, signal: np.ndarray, density: float, prior: Prior, rng: np.random.Generator) -> Problem:
+        A = self.matrix(self.m, self.n, rng)
+        y = A @ signal
+        if self.noise_std:
+            y += self.noise_std * rng.standard_normal(self.m)
+        default = draw_default_model(prior, signal, rng)
+        return Problem(Sensing(A, generic=self.generic), y, density, self.noise_std, default, FULL)
+
+
+@dataclass
+class Gaussian(Ensemble):
+    """The papers' ensemble: entries N(0, 1/n)."""
+
+    name = "gaussian"
+    generic = True
+
+    def matrix(self, m: int, n: int, rng: np.random.Generator) -> Matrix:
+        A = rng.standard_normal((m, n))
+        A *= n**-0.5
+        return A
+
+
+@dataclass
+class Bernoulli01(Ensemble):
+    """Entries 0 or 1 with equal chance, as in pooling and single-pixel cameras."""
+
+    name = "bernoulli01"
+
+    def matrix(self, m: int, n: int, rng: np.random.Generator) -> Matrix:
+        return rng.integers(2, size=(m, n), dtype=np.uint8).astype(float)
+
+
+@dataclass
+class Hadamard(Ensemble):
+    """Random rows of a fast transform with random signs. A is never stored."""
+
+    name = "hadamard"
+    is_operator = True
+
+    def matrix(self, m: int, n: int, rng: np.random.Generator) -> Matrix:
+        from bcs.builtin.hadamard import subsampled_hadamard
+
+        return subsampled_hadamard(m, n, rng)
+
+
+def file_digest(path: str) -> str:
+    try:
+        with Path(path).open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}") from None
+
+
+def path_field() -> Any:
+    """A file counts by its content, so its name stays out of a row's key."""
+    return field(default=None, metadata={"identity": False})
+
+
+@dataclass
+class Image:
+    """A two-level image, or a built-in spiral, under the matrix of another problem."""
+
+    name = "image"
+    path: str | None = path_field()
+    size: int | None = None  # the side of the reduced image; by default, 32 unless the matrix is an operator
+    alpha: float = 0.5
+    noise_std: float = 0.0
+    matrix: str = "gaussian"
+
+    def __post_init__(self) -> None:
+        ensembles = [name for name, entry in registry().entries("problem").items() if hasattr(entry.cls, "measure")]
+        if self.matrix not in ensembles:
+            raise InputError(f"unknown problem.matrix '{self.matrix}'. Choose from: {', '.join(ensembles)}")
+        if self.size is not None:
+            require_range("problem.size", self.size, 1, math.isqrt(MAX_SIDE))
+        self.n = self.pixels.size
+        self.ensemble = build("problem", self.matrix, n=self.n, alpha=self.alpha, noise_std=self.noise_std)
+
+    @cached_property
+    def pixels(self) -> np.ndarray:
+        from bcs.files import read_image
+
+        if self.path is None:
+            return spiral(self.size or 32)
+        whole = read_image(self.path, self.size)
+        fits = self.size or whole.size <= 32 * 32 or registry().find("problem", self.matrix).cls.is_operator  # type: ignore[attr-defined]
+        return whole if fits else read_image(self.path, 32)
+
+    def fingerprint(self) -> dict[str, str]:
+        return {"pixels": hashlib.sha256(np.packbits(self.pixels > 0)).hexdigest(), "shape": str(self.pixels.shape)}
+
+    def generate(self, prior: Prior, rng: np.random.Generator) -> Instance:
+        signal = self.pixels.ravel().astype(float)
+        return Instance(self.ensemble.measure(signal, float(signal.mean()), prior, rng), signal, self.pixels.shape)
+
+
+def spiral(size: int) -> np.ndarray:
+    across, down = np.meshgrid(*[np.linspace(-1, 1, size)] * 2)
+    radius = np.hypot(across, down)
+    return (((2 * radius - np.arctan2(down, across) / (2 * np.pi)) % 1 < 0.3) & (radius < 1)).astype(np.uint8)
+
+
+@dataclass
+class File:
+    """A and y from one file or two, as `bcs solve` reads them, and the true signal if there is one."""
+
+    name = "file"
+    path: str | None = path_field()
+    y: str | None = path_field()
+    signal: str | None = path_field()
+    density: float | None = None
+    noise_std: float | None = None
+
+    def __post_init__(self) -> None:
+        if self.path is None:
+            raise InputError("problem=file needs problem.path, the file that holds A")
+        self.n = self.instance.problem.n
+
+    def fingerprint(self) -> dict[str, str]:
+        return {role: file_digest(path) for role in ("path", "y", "signal") if (path := getattr(self, role))}
+
+    @cached_property
+    def instance(self) -> Instance:
+        from bcs.files import read_array, read_system
+        from bcs.solving.inputs import as_problems
+
+        system = read_system(self.path, self.y)
+        problem, *more = as_problems(system.A, system.y, self.density, self.noise_std)
+        if more:
+            raise InputError("problem=file takes one right-hand side. Use `bcs solve` for several")
+        signal = None if self.signal is None else np.ravel(read_array(self.signal)).astype(float)
+        if signal is not None and (len(signal) != problem.n or not np.isin(signal, (0, 1)).all()):
+            raise InputError(f"{self.signal} must hold {problem.n} values, each 0 or 1")
+        return Instance(problem, signal)
+
+    def generate(self, prior: Prior, rng: np.random.Generator) -> Instance:
+        return self.instance

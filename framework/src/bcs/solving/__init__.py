@@ -1,0 +1,1 @@
+"""One solve: from a problem and a solver to a judged answer."""

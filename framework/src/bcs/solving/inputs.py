@@ -1,0 +1,152 @@
+"""Checks a user's A and y, and restates them as real problems over {0, 1}."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from bcs.core.errors import InputError, require_range
+from bcs.core.limits import require_size
+from bcs.core.precision import infer_precision
+from bcs.core.problem import Problem
+from bcs.core.sensing import Matrix, Sensing
+
+
+def as_problems(
+    A: Any,
+    y: Any,
+    density: float | None = None,
+    noise_std: float | None = None,
+    levels: Sequence[float] = (0, 1),
+    default_model: Any = None,
+) -> list[Problem]:
+    """One problem for each column of y. They share one `Sensing`."""
+    if density is not None:
+        require_range("density", density, 0, 1)
+    if noise_std is not None:
+        require_range("noise_std", noise_std, 0)
+    low, high = _levels(levels)
+    y = _in_order_of(A, y)
+    A = _matrix(A)
+    A, columns = _real_parts(A, _right_hand_sides(y, *A.shape))
+    defaults = _default_models(default_model, A.shape[1], len(columns))
+
+    sensing, precision = Sensing(A), infer_precision(columns)
+    if (low, high) == (0, 1):
+        return [Problem(sensing, y, density, noise_std, w, precision) for y, w in zip(columns, defaults, strict=True)]
+    # With x = low + (high - low) b, the bits b solve A b = (y - low A 1) / (high - low).
+    span, largest, offset = high - low, max(abs(low), abs(high)), low * (A @ np.ones(sensing.n))
+    scaled = replace(precision, absolute=precision.absolute / largest)
+    problems = []
+    for y, w in zip(columns, defaults, strict=True):
+        problem = Problem(sensing, (y - offset) / span, density, noise_std and noise_std / abs(span), w, precision)
+        problem.rounding = Problem(sensing, y / largest, y_precision=scaled).rounding * largest / abs(span)
+        problems.append(problem)
+    return problems
+
+
+def _levels(levels: Sequence[float]) -> tuple[float, float]:
+    values = np.asarray(levels)
+    if values.shape != (2,) or values.dtype.kind not in "biuf" or not np.isfinite(values).all() or values[0] == values[1]:
+        raise InputError(f"levels must be two different real numbers, such as (-1, 1), not {levels}")
+    return float(values[0]), float(values[1])
+
+
+def _in_order_of(A: Any, y: Any) -> Any:
+    """Match pandas rows by their labels when both sides carry the same ones."""
+    if hasattr(A, "loc") and hasattr(y, "loc") and y.index.is_unique and set(A.index) == set(y.index):
+        return y.loc[A.index] if len(A) == len(y) else y
+    return y
+
+
+def _numbers(name: str, values: Any) -> np.ndarray:
+    try:
+        array = np.asarray(values.to_numpy(na_value=np.nan) if hasattr(values, "loc") and values.isna().any(axis=None) else values)
+        array = array.astype(complex if np.iscomplexobj(array) else float, copy=False)
+    except (TypeError, ValueError) as error:
+        raise InputError(f"{name} must be a rectangular array of numbers: {error}") from None
+    if np.ma.is_masked(values):
+        array = np.where(values.mask, np.nan, array)
+    if not np.isfinite(array).all():
+        place = tuple(np.argwhere(~np.isfinite(array))[0])
+        raise _not_finite(name, array[place], place)
+    return array
+
+
+def _not_finite(name: str, value: complex, place: tuple[int, ...]) -> InputError:
+    where = ", ".join(f"{axis} {index + 1}" for axis, index in zip(("row", "column"), place, strict=False))
+    return InputError(f"{name} holds {'NaN' if np.isnan(value) else 'infinity'} at {where} (counting from 1)")
+
+
+def _matrix(A: Any) -> Matrix:
+    if len(getattr(A, "shape", ())) == 2:
+        require_size("A", *A.shape, stored=0 if hasattr(A, "matvec") else getattr(A, "nnz", None))
+    if hasattr(A, "nnz"):
+        from scipy import sparse
+
+        A = sparse.csr_array(A, dtype=complex if A.dtype.kind == "c" else float, copy=True)
+        A.sum_duplicates()
+        if bad := np.flatnonzero(~np.isfinite(A.data))[:1].tolist():
+            raise _not_finite("A", A.data[bad[0]], (A.tocoo().row[bad[0]], A.indices[bad[0]]))
+    elif not hasattr(A, "matvec"):
+        A = _numbers("A", A)
+        A = np.ascontiguousarray(A) if A.ndim else A
+    if len(A.shape) != 2 or not A.shape[1]:
+        raise InputError(f"A must be a matrix with at least one column, but its shape is {A.shape}")
+    if hasattr(A, "matvec"):
+        try:
+            probe = A.T @ (A @ np.ones(A.shape[1]))
+        except NotImplementedError:
+            raise InputError("the operator A needs rmatvec as well as matvec") from None
+        if not np.isfinite(probe).all():
+            raise InputError("the operator A returns NaN or infinity")
+    return A
+
+
+def _right_hand_sides(y: Any, m: int, n: int) -> np.ndarray:
+    """The vectors y, one in each row."""
+    y = np.atleast_1d(_numbers("y", y))
+    if y.shape in ((m,), (1, m)):
+        return y.reshape(1, m)
+    if y.ndim == 2 and len(y) == m and y.shape[1]:
+        return np.ascontiguousarray(y.T)
+    hint = ". If A's rows are the unknowns, transpose it" if len(y) == n else ""
+    raise InputError(f"A has {m} rows, so y must have shape ({m},) or ({m}, K), but its shape is {y.shape}{hint}")
+
+
+def _real_parts(A: Matrix, columns: np.ndarray) -> tuple[Matrix, np.ndarray]:
+    """Each complex equation becomes two real ones."""
+    if A.dtype.kind != "c" and not np.iscomplexobj(columns):
+        return A, columns
+    m, n = A.shape
+    columns = np.hstack([columns.real, columns.imag])
+    if hasattr(A, "matvec"):
+        from scipy.sparse.linalg import LinearOperator
+
+        def forward(x: np.ndarray) -> np.ndarray:
+            product = A @ x
+            return np.concatenate([product.real, product.imag])
+
+        return LinearOperator((2 * m, n), forward, lambda v: (A.H @ (v[:m] + 1j * v[m:])).real, dtype=float), columns
+    if hasattr(A, "nnz"):
+        from scipy import sparse
+
+        return sparse.vstack([A.real, A.imag], format="csr"), columns
+    # A part that is only rounding error, such as sin(pi), must not count as an equation of its own.
+    dust = 1e-13 * n * np.tile(np.abs(A).max(axis=1), 2)
+    parts = np.vstack([A.real, A.imag])
+    empty = np.abs(parts).max(axis=1) <= dust
+    parts[empty] = 0
+    return parts, np.where(empty & (np.abs(columns) <= n * dust), 0, columns)
+
+
+def _default_models(default_model: Any, n: int, count: int) -> list[np.ndarray | None]:
+    if default_model is None:
+        return [None] * count
+    w = _numbers("the default model", default_model)
+    if w.shape not in ((n,), (n, 1), (1, n), (n, count)):
+        raise InputError(f"the default model needs a value for each of A's {n} columns, but has shape {w.shape}")
+    if np.iscomplexobj(w) or w.min() < 0 or w.max() > 1:
+        raise InputError("the default model's values must be between 0 and 1")
+    return list(np.broadcast_to(w.reshape(n, -1), (n, count)).T.copy())

@@ -1,0 +1,51 @@
+"""What `bcs.solve` returns."""
+
+from dataclasses import dataclass, fields
+from typing import Any
+
+import numpy as np
+
+from bcs.solving.searching import Answer
+
+
+@dataclass
+class Result:
+    """For K right-hand sides, `x` and `estimate` have K columns, and all but `solver` and `seconds` K items."""
+
+    x: Any  # in the user's levels; a pandas object if A was one
+    estimate: Any  # the solver's own values in [0, 1]
+    status: Any
+    residual: Any  # |A x - y|
+    lam: Any
+    solver: str
+    seconds: float
+    alternatives: list[Any]
+    info: dict[str, Any]
+
+    def as_dict(self) -> dict[str, Any]:
+        """The same fields, in types that JSON holds."""
+        return {field.name: plain(getattr(self, field.name)) for field in fields(self)}
+
+
+def plain(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {str(key): plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [plain(item) for item in value]
+    if hasattr(value, "__array__"):
+        return np.asarray(value).tolist()
+    return value if value is None or isinstance(value, int | float) else str(value)
+
+
+def facts(answer: Answer, span: float = 1.0) -> dict[str, Any]:
+    """The solver's own report, with the verdict's."""
+    info = dict(answer.solution.info)
+    if "noise_std" in info:
+        info["noise_std"] *= span
+    if answer.verdict.evidence:
+        info["evidence"] = answer.verdict.evidence
+    if answer.solution.complete:
+        info["complete"] = True
+    if answer.verdict.status.is_fit and not answer.fit.holds:
+        info["noise_std"] = span * float(np.sqrt(np.mean(answer.fit.residual**2)))
+    return info

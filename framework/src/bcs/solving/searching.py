@@ -1,0 +1,96 @@
+"""Runs a search until it has a verified answer or its time is up."""
+
+import contextlib
+import math
+import time
+from collections.abc import Generator, Iterator
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from bcs.core.problem import Problem
+from bcs.core.solution import Context, Solution, Status, Step
+from bcs.verdict import Fit, Verdict, judge
+
+GRACE = 0.1  # seconds past the deadline for a certificate
+
+
+@dataclass
+class Answer:
+    """A solution with the framework's own check of it."""
+
+    solution: Solution
+    fit: Fit
+    verdict: Verdict = field(init=False)
+
+    def judged(self, ctx: Context) -> "Answer":
+        self.verdict = judge(self.fit, self.solution, max(ctx.deadline, time.monotonic()) + GRACE)
+        return self
+
+    @classmethod
+    def of(cls, problem: Problem, solution: Solution) -> "Answer":
+        return cls(solution, Fit(problem, solution.x))
+
+    def beats(self, other: "Answer") -> bool:
+        """A fit beats a miss. A later answer wins a tie, because it may know more."""
+        if self.fit.holds != other.fit.holds:
+            return self.fit.holds
+        if self.fit.holds and not self.fit.problem.noise_std:
+            known = [(each.complete, len(each.alternatives)) for each in (self.solution, other.solution)]
+            return known[0] >= known[1]
+        return self.fit.surprise <= other.fit.surprise
+
+
+def drive(steps: Iterator[Step], problem: Problem, ctx: Context) -> Answer:
+    """The best answer among the steps. Ctrl-C ends the search like the deadline."""
+    best: Answer | None = None
+    effort, enough = 0.0, math.inf
+    limit = None
+    try:
+        for step in steps:
+            effort += step.effort
+            if step.solution is not None:
+                best = _better(best, Answer.of(problem, step.solution), ctx)
+                ctx.start = best.solution.estimate
+                if _is_final(best, ctx):
+                    break
+                if best.fit.holds and not ctx.find_all:
+                    # Under noise the first fit is seldom the likeliest, so look a little longer.
+                    enough = min(enough, 2 * effort + 0.02)
+            if effort >= enough:
+                break
+            if ctx.expired:
+                limit = "time"
+                break
+    except KeyboardInterrupt:
+        limit = "interrupted"
+    finally:
+        if isinstance(steps, Generator):
+            with contextlib.suppress(KeyboardInterrupt):
+                steps.close()
+    best = best or Answer.of(problem, Solution(np.full(problem.n, problem.likely_density))).judged(ctx)
+    if limit:
+        best.solution.info["limit"] = limit
+    return best
+
+
+def _better(best: Answer | None, new: Answer, ctx: Context) -> Answer:
+    if best is None:
+        return new.judged(ctx)
+    if not new.beats(best):
+        if new.solution.complete and not best.fit.holds:  # a proof that nothing fits
+            best.solution.complete = True
+            best.judged(ctx)
+        return best
+    if not new.fit.holds and not new.solution.complete and np.array_equal(new.fit.x, best.fit.x):
+        new.verdict = best.verdict
+        return new
+    if best.fit.holds:
+        new.solution.alternatives = [*new.solution.alternatives, best.fit.x, *best.verdict.alternatives]
+    return new.judged(ctx)
+
+
+def _is_final(best: Answer, ctx: Context) -> bool:
+    if best.solution.complete or best.verdict.status is Status.RECOVERED:
+        return True
+    return best.fit.holds and not ctx.find_all and not best.fit.problem.noise_std

@@ -1,0 +1,72 @@
+"""How closely one binary vector reproduces y."""
+
+import math
+from functools import cached_property
+
+import numpy as np
+
+from bcs.core.precision import EPSILON, SINGLE
+from bcs.core.problem import Problem
+from bcs.core.sensing import Sensing
+
+TINY = 1e-300
+
+
+def error_scale(problem: Problem) -> np.ndarray:
+    """For each row, the size of A x - y at the true x: noise, rounding, and the arithmetic that made y."""
+    unit = SINGLE if problem.y_precision.relative == SINGLE else 32 * EPSILON
+    arithmetic = unit * math.sqrt(problem.n) / 4 * (problem.sensing.row_norms + np.abs(problem.y))
+    return np.hypot(problem.rounding + arithmetic, problem.noise_std or TINY)
+
+
+def within_errors(problem: Problem, residuals: np.ndarray) -> np.ndarray:
+    """Whether each residual, along the last axis, passes a chi-square test that the truth all but never fails."""
+    if problem.is_integer:
+        return ~residuals.any(axis=-1)
+    scale = error_scale(problem)
+    scores = np.clip(residuals, -1e9 * scale, 1e9 * scale) / scale
+    return np.vecdot(scores, scores) <= problem.m + 2 * math.sqrt(7 * problem.m) + 14
+
+
+def column_energies(sensing: Sensing) -> np.ndarray | float:
+    """Squared column norms once the rows have unit norm; for an operator, their mean."""
+    if sensing.is_dense:
+        return np.einsum("i,ij,ij->j", sensing.row_weights**2, sensing.A, sensing.A)
+    return sensing.row_weights**2 @ sensing.A.power(2) if sensing.is_sparse else sensing.m / sensing.n
+
+
+class Fit:
+    """The residual of x. `variance` and `flip_odds` take the rows at unit norm."""
+
+    def __init__(self, problem: Problem, x: np.ndarray) -> None:
+        self.problem, self.x = problem, x
+        self.residual = problem.A @ x - problem.y
+        self.holds = bool(within_errors(problem, self.residual))
+
+    @cached_property
+    def variance(self) -> float:
+        """The error's variance in a row: what is seen, but no less than the stated noise or float64 gives."""
+        problem, weights = self.problem, self.problem.sensing.row_weights
+        weighted = self.residual * weights
+        stated = problem.noise_std * weights if problem.noise_std else 0 * weights
+        return max(weighted @ weighted, stated @ stated) / max(problem.m, 1) + 64 * EPSILON**2
+
+    @cached_property
+    def flip_odds(self) -> float:
+        """The likelihood of all vectors one bit away from x, over that of x."""
+        sensing = self.problem.sensing
+        slopes = sensing.A.T @ (self.residual * sensing.row_weights**2)
+        costs = sensing.shared("column energies", lambda: column_energies(sensing)) + (2 - 4 * self.x) * slopes
+        return float(np.exp(np.clip(costs / (-2 * self.variance), -100, 100)).sum())
+
+    @cached_property
+    def surprise(self) -> float:
+        """Nats needed to describe y by way of x. Of two attempts, the one that needs fewer is better."""
+        problem = self.problem
+        ones = float(self.x.sum())
+        density = (problem.n * problem.density if problem.density is not None else ones) + 0.5
+        density /= problem.n + 1
+        signal = -ones * math.log(density) - (problem.n - ones) * math.log1p(-density)
+        if problem.noise_std:
+            return signal + float(self.residual @ self.residual) / (2 * problem.noise_std**2)
+        return signal + problem.m / 2 * math.log(self.variance)
