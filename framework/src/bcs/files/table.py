@@ -1,0 +1,60 @@
+"""What every reader returns, and how its failures are told."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, TypeAlias
+
+from bcs.core.errors import InputError
+
+
+@dataclass
+class Table:
+    """An array as it was stored, dense or sparse. `notes` tell of whatever was left out of it."""
+
+    values: Any
+    columns: list[str] | None = None
+    rows: list[str] | None = None
+    notes: list[str] = field(default_factory=list)
+    may_have_header: bool = False  # the first row of `values` could be names that are numbers
+
+    def transposed(self) -> "Table":
+        return Table(self.values.T, self.rows, self.columns, self.notes)
+
+
+@dataclass(frozen=True)
+class Layout:
+    """The user's word on a text file or a sheet. None leaves it to be worked out."""
+
+    header: bool | None = None  # the first row holds names
+    labels: bool | None = None  # the first column holds names
+    decimal: str | None = None
+
+
+# The arrays of one file by name. None is read until it is called.
+Variables: TypeAlias = dict[str, Callable[[], Table]]
+
+
+@contextmanager
+def reading(path: Path, advice: str = "") -> Iterator[None]:
+    """Name the file in a refusal, and make one of whatever a library raises on a damaged file."""
+    try:
+        path.stat()
+        yield
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from error
+    except (FileNotFoundError, IsADirectoryError, NotADirectoryError, PermissionError) as error:
+        raise InputError(f"cannot read {path}: {error.strerror}") from error
+    except (KeyboardInterrupt, SystemExit):
+        raise
+    except BaseException as error:  # a panic in a Rust library is no Exception
+        cause = " ".join(str(error).split())[:200] or type(error).__name__
+        raise InputError(
+            f"cannot read {path}: it is damaged, or not what its name says ({cause}). {advice}".strip()
+        ) from error
+
+
+def listed(names: list[str], most: int = 12) -> str:
+    rest = f" and {len(names) - most:,} more" if len(names) > most else ""
+    return ", ".join(names[:most]) + rest
