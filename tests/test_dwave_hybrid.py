@@ -1,0 +1,155 @@
+import logging
+import time
+import traceback
+
+import bcs
+import dimod
+import numpy as np
+import pytest
+from bcs_dwave_hybrid import DWaveHybrid
+from hypothesis import given
+from hypothesis import strategies as st
+from leap_server import SOLVER, TOKEN, LeapServer
+
+
+@pytest.fixture
+def leap(tmp_path, monkeypatch):
+    """The loopback server, with credentials for it in the environment."""
+    with LeapServer() as server:
+        # A profile of its own gives each test a new login, even on a port that an earlier one had.
+        (tmp_path / "dwave.conf").write_text(f"[test]\nfolder = {tmp_path.name}\n")
+        for name, value in server.environment(tmp_path).items():
+            monkeypatch.setenv(name, value)
+        yield server
+
+
+@pytest.fixture
+def easy(planted):
+    A, y, x = planted(n=30, m=24)
+    return bcs.Qubo.of(bcs.Problem(A, y), 0.01).to_bqm(), x
+
+
+def best(samples):
+    return [samples.first.sample[i] for i in range(len(samples.variables))]
+
+
+def failure(bqm, ctx=None, **options):
+    """The message of the SolverError that sampling must raise, with no token even in its traceback."""
+    with pytest.raises(bcs.SolverError) as caught:
+        DWaveHybrid(**options).sample(bqm, ctx or bcs.Context())
+    assert TOKEN not in "".join(traceback.format_exception(caught.value))
+    return str(caught.value)
+
+
+def test_without_credentials_it_runs_here_and_opens_no_connection(leap, easy, monkeypatch):
+    monkeypatch.delenv("DWAVE_API_TOKEN")
+    sampler = DWaveHybrid()
+    samples = sampler.sample(easy[0], bcs.Context())
+    assert np.array_equal(best(samples), easy[1])
+    assert (samples.info["backend"], sampler.charge(100)) == ("local", 0)
+    assert "no quantum hardware" in sampler.note
+    assert "DWAVE_API_TOKEN" in failure(easy[0], backend="leap")
+    assert leap.requests == []
+
+
+@given(
+    n=st.integers(1, 10), m=st.integers(0, 12), seed=st.integers(0, 999), scale=st.sampled_from([1e-6, 1e6])
+)
+def test_local_finds_the_ground_state(planted, n, m, seed, scale):
+    A, y, _ = planted(n=n, m=m, seed=seed, noise_std=0.1)
+    bqm = bcs.Qubo.of(bcs.Problem(scale * A, scale * y), 0.02 * scale**2).to_bqm()
+    found = DWaveHybrid(backend="local").sample(bqm, bcs.Context(seed)).first.energy
+    assert found == pytest.approx(dimod.ExactSolver().sample(bqm).first.energy, abs=1e-9 * scale**2)
+
+
+def test_local_is_seeded_and_stops_at_the_deadline(planted):
+    A, y, _ = planted(n=120, m=20)
+    bqm = bcs.Qubo.of(bcs.Problem(A, y), 0.01).to_bqm()
+    sampler = DWaveHybrid(backend="local", rounds=1)
+    first, again, other = (sampler.sample(bqm, bcs.Context(seed)).record.sample for seed in (1, 1, 2))
+    assert np.array_equal(first, again)
+    assert not np.array_equal(first, other)
+    hurried = DWaveHybrid(backend="local", rounds=1000).sample(bqm, bcs.Context(deadline=time.monotonic()))
+    assert hurried.info["limit"] == "time"
+    assert hurried.info["searches"] < 20
+
+
+@pytest.mark.parametrize("options", [{"backend": "qpu"}, {"rounds": 0}, {"seconds": 1}, {"budget": np.nan}])
+def test_bad_options_are_named(options):
+    with pytest.raises(bcs.InputError, match=next(iter(options))):
+        DWaveHybrid(**options)
+
+
+def test_the_back_end_and_its_price_are_known_without_a_connection(leap):
+    auto, forced, local = (DWaveHybrid(backend=backend) for backend in ("auto", "leap", "local"))
+    assert auto.fingerprint() == forced.fingerprint() != local.fingerprint()
+    assert [auto.charge(n) for n in (1, 1024, 2560)] == [3, 3, 6.5]
+    assert DWaveHybrid(seconds=5).charge(100) == 5
+    assert leap.requests == []
+
+
+def test_leap_answers_each_job_once_through_one_login(leap, easy, caplog):
+    caplog.set_level(logging.DEBUG)
+    first, again, other = (DWaveHybrid().sample(easy[0], bcs.Context(seed)) for seed in (1, 1, 2))
+    assert best(first) == best(again) == list(easy[1])
+    assert first.info == {
+        "backend": "leap",
+        "leap_solver": SOLVER,
+        "problem_id": "job-0",
+        "charge_time": 3_000_000,
+        "run_time": 2_999_000,
+        "reused": False,
+    }
+    assert again.info == first.info | {"reused": True}
+    assert (other.info["problem_id"], len(leap.jobs)) == ("job-1", 2)
+    assert leap.requests.count("GET solvers/remote") == 2  # a login asks for properties, then for load
+    assert TOKEN not in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("code", "remedy"), [(401, "DWAVE_API_TOKEN"), (403, "plan"), (None, "no hybrid solver")]
+)
+def test_a_failed_login_gives_the_remedy_and_is_not_repeated(leap, easy, code, remedy):
+    leap.refusals, leap.offers_solver = {"GET solvers": code or 200}, False
+    assert remedy in failure(easy[0])
+    leap.requests.clear()
+    assert remedy in failure(easy[0])
+    assert leap.requests == []
+
+
+def test_broken_settings_are_an_error_that_does_not_quote_them(leap, easy, tmp_path, monkeypatch):
+    monkeypatch.setenv("DWAVE_API_TOKEN", f"{TOKEN}\n")
+    assert "DWAVE_API_TOKEN" in failure(easy[0])
+    (tmp_path / "dwave.conf").write_text(f"token = {TOKEN}\n")
+    assert "dwave.conf" in failure(easy[0])
+
+
+def test_nothing_is_submitted_that_costs_more_or_takes_longer_than_allowed(leap, easy):
+    leap.minimum_seconds = 4.5
+    assert "solver.seconds=5" in failure(easy[0])
+    with pytest.raises(bcs.InputError, match="time_limit"):
+        DWaveHybrid(seconds=5).sample(easy[0], bcs.Context(deadline=time.monotonic() + 1))
+    assert not leap.jobs
+    assert DWaveHybrid(seconds=5).sample(easy[0], bcs.Context()).info["charge_time"] == 5_000_000
+
+
+@pytest.mark.parametrize(
+    ("fault", "value", "words", "jobs_in_all"),
+    [
+        ("refusals", {"POST problems": 429}, "quota", 1),
+        ("refusals", {"POST problems": 503}, "no further charge", 1),
+        ("refusals", {"GET problems": 429}, "quota", 1),
+        ("refusals", {"GET problems/job-0": 404}, "submits a new one", 2),
+        ("hangs_up_on_submit", True, "no further charge", 1),
+        ("job_status", "IN_PROGRESS", "job-0 within solver.timeout", 1),
+        ("job_status", "FAILED", "the solver crashed", 2),
+        ("job_status", "CANCELLED", "submits a new one", 2),
+    ],
+)
+def test_a_retry_submits_again_only_if_no_answer_can_come(leap, easy, fault, value, words, jobs_in_all):
+    healthy = getattr(leap, fault)
+    setattr(leap, fault, value)
+    assert words in failure(easy[0], timeout=0.2 if value == "IN_PROGRESS" else 30)
+    setattr(leap, fault, healthy)
+    assert np.array_equal(best(DWaveHybrid().sample(easy[0], bcs.Context())), easy[1])
+    assert len(leap.jobs) == jobs_in_all
