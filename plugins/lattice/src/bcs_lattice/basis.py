@@ -1,0 +1,127 @@
+"""A lattice basis that is reduced a window at a time.
+
+fpylll only ever sees a small projected block. That keeps each call short and within double precision,
+whatever the dimension, and a swap costs the window's width and not the lattice's.
+"""
+
+from collections.abc import Iterator
+from functools import cache
+from itertools import pairwise
+
+import numpy as np
+from fpylll import BKZ, GSO, LLL, IntegerMatrix
+from fpylll.fplll.bkz_param import Strategy
+from fpylll.fplll.pruner import PruningParams
+
+from bcs_lattice.embedding import Embedding, discount_mean
+
+WINDOW = 72  # vectors, at most
+WINDOW_BITS = 16  # of the shortest Gram-Schmidt vector, when a window is rounded to integers
+
+
+class Basis:
+    """n steps that span the integer vectors and, in the last row, a point near the origin.
+
+    `lower` holds the same rows in their Gram-Schmidt frame, so it is triangular.
+    """
+
+    def __init__(self, embedding: Embedding, rng: np.random.Generator) -> None:
+        self.embedding = embedding
+        self.n = embedding.n
+        self.vectors = np.eye(self.n + 1)[[*rng.permutation(self.n), self.n]]
+        self._sweeps = 0
+        self.set_gain(1.0)
+
+    def set_gain(self, gain: float) -> None:
+        self.gain = gain
+        self.weights = self.embedding.weights(gain)
+        self._settle()
+
+    @property
+    def rank(self) -> int:
+        """How many leading steps are short enough to leave a choice."""
+        return free_levels(self.lower, self.n + len(self.weights) + 16)
+
+    @property
+    def is_saturated(self) -> bool:
+        """Whether more gain would change nothing: the data has no more bits, or the free steps obey it."""
+        if self.gain >= self.embedding.full_gain:
+            return True
+        return bool(np.all(np.abs(self.embedding.residuals(self.vectors[: self.rank])) < 1))
+
+    def sweep(self, block: int) -> Iterator[float]:
+        """One tour of BKZ in each window, yielding efforts. The windows shift from one sweep to the next."""
+        rank = self.rank
+        count = -(-rank // WINDOW)
+        shift = self._sweeps % 2 / 2 if count > 1 else 0
+        edges = np.unique(np.clip(np.rint((np.arange(count + 2) - shift) * rank / max(count, 1)), 0, rank))
+        self._sweeps += 1
+        for start, stop in pairwise(edges.astype(int)):
+            transform, effort = _reduce(self.lower[start:stop, start:stop], block)
+            self.vectors[start:stop] = transform @ self.vectors[start:stop]
+            yield effort
+        self._settle()
+        yield 1e-7 * self.n**2 + 3e-10 * self.n**3
+
+    def offset_from(self, estimate: np.ndarray) -> np.ndarray:
+        """The last row of `lower`, as it would be if `estimate` took the place of the box's centre."""
+        steps = self.embedding.embed(self.vectors[:-1], self.weights)[:, : self.n]
+        shift = steps @ discount_mean(2 * estimate[None] - 1)[0]
+        return self.lower[-1, :-1] - np.linalg.solve(self.lower[:-1, :-1], shift)
+
+    def shuffle(self, rng: np.random.Generator) -> None:
+        """Disturb the basis, so that reducing it again gives a different one."""
+        rank = self.rank
+        self.vectors[:rank] = self.vectors[np.argsort(np.arange(rank) + rng.uniform(0, rank / 2, rank))]
+        self._settle()
+
+    def _settle(self) -> None:
+        lower = triangular(self.embedding.embed(self.vectors, self.weights))
+        transform = size_reduction(lower)
+        self.vectors, self.lower = transform @ self.vectors, transform @ lower
+
+
+def triangular(rows: np.ndarray) -> np.ndarray:
+    """The rows' coordinates in their own Gram-Schmidt frame."""
+    return np.linalg.qr(np.vstack([rows.T, np.zeros(len(rows))]), mode="r").T
+
+
+def free_levels(lower: np.ndarray, radius2: float) -> int:
+    """Past this many steps, a ball of this squared radius meets only the nearest plane at each level."""
+    return int(np.flatnonzero(np.diag(lower)[:-1] ** 2 <= 4 * radius2).max(initial=-1)) + 1
+
+
+def size_reduction(lower: np.ndarray) -> np.ndarray:
+    """The unimodular matrix that moves each row to the nearest planes of the rows before it."""
+    columns = (lower[:, :-1] / np.diag(lower)[:-1]).T.copy()
+    transform = np.eye(len(lower), order="F")
+    for level in reversed(range(len(columns))):
+        later = slice(level + 1, None)
+        transform[later, level] = -np.rint(transform[later, later] @ columns[level, later])
+    return transform
+
+
+def _reduce(window: np.ndarray, block: int) -> tuple[np.ndarray, float]:
+    """The transform that LLL and one tour of BKZ apply to a triangular basis, and its effort."""
+    size = len(window)
+    lengths = np.abs(np.diag(window))
+    scaled = np.rint(window * (2.0**WINDOW_BITS / lengths.min())).astype(np.int64)
+    transform = IntegerMatrix.identity(size, int_type="long")
+    gso = GSO.Mat(IntegerMatrix.from_matrix(scaled.tolist(), int_type="long"), U=transform)
+    lll = LLL.Reduction(gso)
+    lll()
+    effort = 1e-4 + size * (5e-8 * lll.nswaps + 1e-7 * size)
+    if min(block, size) > 2:
+        parameters = _parameters(block)
+        bkz = BKZ.Reduction(gso, lll, parameters)
+        bkz.tour(0, parameters, 0, size)
+        effort += 4e-8 * block * size**2 + 2e-8 * bkz.nodes
+    return np.array(transform.to_matrix([[0] * size for _ in range(size)]), dtype=float), effort
+
+
+@cache
+def _parameters(block: int) -> BKZ.Param:
+    """BKZ with linear pruning, which starts from a quarter of the squared radius."""
+    bounds = ([min(1.0, 1.25 - level / size) for level in range(size)] for size in range(block + 1))
+    strategies = [Strategy(len(row), [], [PruningParams(1.0, row)] if row[12:] else []) for row in bounds]
+    return BKZ.Param(block, strategies=strategies)

@@ -1,0 +1,56 @@
+"""What a problem's precision and size promise, told without touching a lattice."""
+
+import math
+
+import numpy as np
+
+import bcs
+
+MEAN_WEIGHT = 0.125  # the mean of the signs 2 x - 1 counts this little, which centres a search on any density
+INTEGER_ERROR = 2.0**-8  # the error granted to whole numbers, so that a residual of 1 is far too long
+HERMITE = 1.0135  # what each dimension costs the last Gram-Schmidt vector, after reduction
+
+
+def error_levels(problem: bcs.Problem) -> np.ndarray:
+    """For each row, the standard deviation of A x - y at a solution."""
+    if problem.integer_form is not None:
+        return np.full(problem.m, INTEGER_ERROR)
+    # Floating-point rounding is stated as a bound, about three times what is typical.
+    fixed_point = problem.sensing.precision.absolute or problem.y_precision.absolute
+    errors = np.hypot(problem.rounding / (1 if fixed_point else 3), problem.noise_std or 0)
+    return np.where(errors > 0, errors, 1)
+
+
+def tolerance(problem: bcs.Problem, errors: np.ndarray) -> float:
+    """A length, in units of `errors`, that is past the residual of everything the verdict calls a fit."""
+    if problem.integer_form is not None:
+        return 0.0
+    sums = math.sqrt(problem.n) * (problem.sensing.row_norms + np.abs(problem.y))
+    arithmetic = (2.0**-50 + min(problem.y_precision.relative, 2.0**-24) / 4) * sums
+    worst = np.hypot(problem.rounding + arithmetic, problem.noise_std or 0) / errors
+    return float(worst.max(initial=0)) * (math.sqrt(problem.m) + 4)
+
+
+def spread(problem: bcs.Problem) -> float:
+    """A cautious guess at the mean square of a solution's signs about their mean."""
+    doubt = problem.n if problem.density is not None else max(problem.m, 1)
+    bias = max(abs(2 * problem.likely_density - 1) - doubt**-0.5, 0)
+    return 1 - (1 - MEAN_WEIGHT**2) * bias**2
+
+
+def row_bits(problem: bcs.Problem) -> np.ndarray:
+    """How much each measurement says about x."""
+    if problem.integer_form is None:
+        return np.log2(np.hypot(1, problem.sensing.row_norms / error_levels(problem) / 2))
+    return np.log2(np.hypot(1, np.linalg.norm(problem.integer_form[0], axis=1)))
+
+
+def margin(problem: bcs.Problem) -> float:
+    """The last Gram-Schmidt length to expect, over a solution's spread. From about 1.5, a search succeeds."""
+    free = problem.n if problem.integer_form is None else max(problem.n - problem.m, 1)
+    return 2 ** min(1 + row_bits(problem).sum() / free, 100) / HERMITE**free / math.sqrt(spread(problem))
+
+
+def calls_for_matching(problem: bcs.Problem) -> bool:
+    """Whether the rows are too few for reduction, yet one is precise enough to pick out a sparse signal."""
+    return margin(problem) < 1.1 and row_bits(problem).max(initial=0) > 32

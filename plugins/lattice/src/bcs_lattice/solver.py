@@ -1,0 +1,56 @@
+"""The component that the framework sees."""
+
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+
+import bcs
+from bcs_lattice import outlook
+
+MOST_ENTRIES = 4_000_000  # of A
+
+
+@dataclass
+class Lattice:
+    """Lattice reduction and enumeration, for precise or integer data with up to a few hundred unknowns."""
+
+    name = "lattice"
+    max_n = 400
+    max_block: int = 36
+    max_solutions: int = 10_000
+
+    def __post_init__(self) -> None:
+        bcs.require_range("solver.max_block", self.max_block, 2, 44)
+        bcs.require_range("solver.max_solutions", self.max_solutions, 2)
+
+    def declines(self, problem: bcs.Problem) -> str | None:
+        entries = problem.m * problem.n
+        return f"A has {entries:,} entries, and it takes {MOST_ENTRIES:,}" if entries > MOST_ENTRIES else None
+
+    def warm_up(self) -> None:
+        """Compiles the enumeration once. Later, only a search that enumerates pays for loading numba."""
+        from bcs_lattice import enumeration
+
+        if not any(Path(__file__).parent.glob("__pycache__/kernel.*.nbi")):
+            enumeration.compile_kernel()
+
+    def bid(self, problem: bcs.Problem) -> bcs.Bid | None:
+        margin = outlook.margin(problem)
+        delay = 4e-3 * (problem.n / 100) ** 3
+        if outlook.calls_for_matching(problem):
+            return bcs.Bid(delay, 8)
+        if margin < 0.6:
+            return None
+        if margin < 1.2:
+            return bcs.Bid(50 * delay, 0.5)
+        if problem.noise_std and margin < 2.5:
+            return bcs.Bid(5 * delay, 1)
+        return bcs.Bid(delay, 24 if problem.alpha < 0.25 else 4)
+
+    def search(self, problem: bcs.Problem, ctx: bcs.Context) -> Iterator[bcs.Step]:
+        from bcs_lattice.search import Search
+
+        with ThreadPoolExecutor(ctx.threads) as pool:
+            run = pool.map if ctx.threads > 1 else map
+            yield from Search(problem, ctx, self.max_block, self.max_solutions, run).steps()
