@@ -1,16 +1,16 @@
 """The scalar problem that each unknown of a convex estimator solves in the large-system limit.
 
-The unknown sees r = truth + sigma g for a normal g, and minimises stiffness (x - r)^2 / 2 plus its own term of
-the objective. A channel maps sigma and the stiffness to E (x - truth)^2 / sigma^2 and E dx/dr.
+The unknown sees r = truth + sigma g for a normal g, and minimises stiffness (x - r)^2 / 2 plus its own term
+of the objective. A channel maps sigma and the stiffness to E (x - truth)^2 / sigma^2 and E dx/dr.
 """
 
 from collections.abc import Callable
 from typing import TypeAlias
 
+import bcs
 import numpy as np
 from scipy.special import ndtr
 
-import bcs
 from bcs_replica.cones import normal_pdf
 from bcs_replica.table import Table
 

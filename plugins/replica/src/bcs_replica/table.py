@@ -2,9 +2,8 @@
 
 from typing import NamedTuple
 
-import numpy as np
-
 import bcs
+import numpy as np
 
 
 class Table(NamedTuple):

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
+import bcs
 import numpy as np
 
-import bcs
 from bcs_replica.table import Table
 
 NEGLIGIBLE = 1e-6  # a default value up to this stands for 0
@@ -91,7 +91,7 @@ class MaximumEntropy:
 
     @staticmethod
     def _exact_alpha(table: Table) -> float:
-        """The entropy is infinitely steep at 0, so a signal with zeros wins only as the sole feasible point."""
+        """Entropy is infinitely steep at 0, so a signal with zeros must be the sole feasible point."""
         from bcs_replica.cones import threshold
 
         if not table.value.all():

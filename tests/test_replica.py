@@ -1,0 +1,135 @@
+import json
+from types import SimpleNamespace
+
+import bcs
+import numpy as np
+import pytest
+from bcs_replica import saddle
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy.io import loadmat
+
+THEORIES = {name: bcs.get_theory(name) for name in ("box_l1", "mem", "amp", "nonnegative_l1", "l1")}
+BOX, MEM, AMP = (THEORIES[name] for name in ("box_l1", "mem", "amp"))
+shares = st.floats(0, 1)
+
+
+def bernoulli(density):
+    return bcs.get_prior("bernoulli", density=density)
+
+
+def custom(*rows):
+    return SimpleNamespace(table=lambda: rows)
+
+
+@pytest.fixture(scope="module")
+def reference(shared):
+    return json.loads((shared / "reference" / "theory.json").read_text())
+
+
+def test_thresholds_match_the_reference(reference):
+    columns = ("box_l1", "mem_exact_any_positive_w", "bayes_amp_spinodal", "nonnegative_l1", "plain_l1")
+    for row in reference["alpha_thresholds"]:
+        found = [theory.critical_alpha(bernoulli(row["rho"])) for theory in THEORIES.values()]
+        assert found == pytest.approx([row[column] for column in columns], abs=1e-6)
+    for row in reference["mem_flipping_alpha_thresholds"]:
+        prior = bcs.get_prior("flipping", density=row["rho"], eta=row["eta"])
+        assert MEM.critical_alpha(prior) == pytest.approx(row["success_in_limit_floor_to_0"], abs=1e-6)
+
+
+@pytest.mark.parametrize(
+    ("section", "theory", "prior"),
+    [
+        ("box_l1_replica", BOX, "bernoulli"),
+        ("mem_deviation_replica", MEM, "deviation"),
+        ("mem_flipping_replica", MEM, "flipping"),
+    ],
+)
+def test_errors_match_the_reference(reference, section, theory, prior):
+    for row in reference[section]:
+        options = {key: row[key] for key in ("epsilon", "eta", "floor") if key in row}
+        found = theory.mse(bcs.get_prior(prior, density=row["rho"], **options), row["alpha"])
+        assert found == pytest.approx(row["mse"], rel=1e-5, abs=0)
+
+
+@pytest.mark.parametrize(("theory", "curve"), [("nonnegative_l1", "Pos"), ("l1", "Real")])
+def test_thresholds_match_the_published_curves(shared, theory, curve):
+    data = loadmat(shared / "data" / "donoho_tanner" / "PredPT.mat", squeeze_me=True)
+    densities, alphas = data[f"eps_{curve}"], data[f"delta_{curve}"]
+    found = [THEORIES[theory].critical_alpha(bernoulli(density)) for density in densities]
+    assert found == pytest.approx(alphas, abs=1e-3)
+
+
+@given(shares)
+def test_more_knowledge_never_needs_more_measurements(density):
+    order = ("amp", "box_l1", "nonnegative_l1", "l1")
+    alphas = [0, *(THEORIES[name].critical_alpha(bernoulli(density)) for name in order), 1]
+    assert np.all(np.diff(alphas) >= -1e-9)
+
+
+@given(st.floats(0.01, 0.99), st.floats(0, 0.6))
+def test_amp_ends_where_state_evolution_does(density, alpha):
+    g, mass = np.polynomial.hermite_e.hermegauss(150)
+    mse = density * (1 - density)
+    for _ in range(300 if alpha > 1e-9 else 0):
+        posterior = bcs.bernoulli_posterior(1 + g * np.sqrt(mse / alpha), alpha / mse, density)
+        mse = max(density * mass @ (1 - posterior) / mass.sum(), 1e-12)
+    if abs(alpha - AMP.critical_alpha(bernoulli(density))) > 0.005:
+        assert AMP.mse(bernoulli(density), alpha) == pytest.approx(mse, abs=1e-5)
+
+
+@given(st.lists(st.tuples(st.integers(0, 1), st.floats(-30, 0.5), st.floats(1e-3, 1)), min_size=1), shares)
+def test_any_table_converges_and_may_be_split(rows, alpha):
+    total = sum(weight for *_, weight in rows)
+    table = [(bit, 10**exponent, weight / total) for bit, exponent, weight in rows]
+    halves = [(bit, default, share / 2) for bit, default, share in table] * 2
+    mse = MEM.mse(custom(*table), alpha)
+    assert 0 <= mse <= 1 + 1e-9
+    assert MEM.mse(custom(*halves), alpha) == pytest.approx(mse, rel=1e-4, abs=0)
+
+
+@pytest.mark.parametrize("density", [0, 1e-6, 0.3, 1])
+def test_errors_are_continuous_at_no_measurements_and_end_at_one_half(density):
+    priors = [bcs.get_prior("deviation", density=density, epsilon=value) for value in (0, 0.5, 1)]
+    priors += [bcs.get_prior("flipping", density=density, eta=value) for value in (0, 0.5, 1)]
+    for theory in (BOX, MEM, AMP):
+        for prior in priors:
+            assert theory.mse(prior, 1e-8) == pytest.approx(theory.mse(prior, 0), abs=2e-3)
+            assert 0 <= theory.mse(prior, 0.4999999) < 0.1
+            assert theory.mse(prior, 0.5) == theory.mse(prior, 1) == 0
+
+
+def test_no_measurements_leave_the_blind_guess():
+    prior = bcs.get_prior("deviation", density=0.2, epsilon=0.5)
+    assert [theory.mse(prior, 0) for theory in (BOX, MEM, AMP)] == pytest.approx([0.2, 0.8 * 0.25, 0.16])
+
+
+def test_a_default_model_that_is_the_signal_needs_no_measurements():
+    for prior in (bcs.get_prior("flipping", eta=0), bcs.get_prior("deviation", epsilon=0), bernoulli(1)):
+        assert MEM.critical_alpha(prior) == 0
+        assert MEM.mse(prior, 0.05) < 1e-12
+
+
+def test_brackets_find_the_same_saddle_point(monkeypatch):
+    prior = bcs.get_prior("flipping", density=0.2, eta=0.05)
+    expected = MEM.mse(prior, 0.3)
+    monkeypatch.setattr(saddle, "root", lambda *args, **kwargs: SimpleNamespace(fun=np.ones(2)))
+    assert MEM.mse(prior, 0.3) == pytest.approx(expected, rel=1e-6, abs=0)
+
+
+def test_equations_with_no_root_are_an_error():
+    with pytest.raises(bcs.SolverError, match="did not converge"):
+        saddle.typical_mse(lambda sigma, stiffness: (1.0, 1.0), 0.3, 0.5, 0.2)
+
+
+@pytest.mark.parametrize("rows", [[], [(0, 1, 0.5)], [(2, 1, 1)], [(1, -1, 1)], [(1, np.nan, 1)]])
+def test_a_bad_table_is_refused(rows):
+    with pytest.raises(bcs.InputError, match="table"):
+        MEM.critical_alpha(custom(*rows))
+
+
+@pytest.mark.parametrize("theory", [BOX, MEM, AMP])
+@pytest.mark.parametrize("alpha", [-0.1, np.nan])
+def test_a_bad_alpha_is_refused(theory, alpha):
+    with pytest.raises(bcs.InputError, match="alpha"):
+        theory.mse(bernoulli(0.2), alpha)
