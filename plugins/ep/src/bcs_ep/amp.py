@@ -1,0 +1,39 @@
+"""Approximate message passing: two products a step, for matrices with independent entries."""
+
+import numpy as np
+
+from bcs_ep.iteration import OVERHEAD, TINY, Data, Iteration
+from bcs_ep.systems import Balanced
+
+
+class Amp(Iteration):
+    """With `uneven`, it spends a pass over A on the norms of the columns, and does not take them as equal."""
+
+    name = "amp"
+
+    def __init__(self, data: Data, uneven: bool) -> None:
+        super().__init__(data)
+        self.system = Balanced.of(data.sensing)
+        self.cost = OVERHEAD + 2 * self.system.product_cost + 5e-9 * self.n
+        self.energies = self.system.column_energies if uneven else self.system.m / self.n
+        self.y = self.system.transform(data.y)
+        self.reaction = np.zeros_like(self.y)  # the Onsager term
+        self.spread = self.least_spread = np.inf  # the residual's variance
+        self.doubt = self.variance  # the part of it that comes from the bits
+
+    def step(self) -> None:
+        system = self.system
+        residual = self.y - system.forward(self.p) + self.reaction
+        self.spread = residual @ residual / system.m + TINY
+        self.least_spread = min(self.least_spread, self.spread)
+        self.denoise(self.p + system.backward(residual) / self.energies, self.energies / self.spread)
+        self.doubt = (self.p * self.energies) @ (1 - self.p) / system.m
+        self.reaction = residual * (self.doubt / self.spread)
+
+    @property
+    def diverged(self) -> bool:
+        return self.spread > 3 * self.least_spread
+
+    @property
+    def noise_variance(self) -> float:
+        return max(self.spread - self.doubt, 0) / np.mean(self.system.weights**2)

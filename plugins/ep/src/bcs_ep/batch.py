@@ -1,0 +1,50 @@
+"""Many right-hand sides at once, through matrix-matrix products in single precision."""
+
+from dataclasses import replace
+
+import numpy as np
+
+import bcs
+from bcs_ep.iteration import Data
+from bcs_ep.vamp import WhitenedVamp
+
+CHUNK = 2**15  # entries of x to work on at a time, so that they stay in cache
+
+
+def solve_columns(data: Data, iterations: int | None, ctx: bcs.Context) -> list[bcs.Solution]:
+    """A solution for each column of y, or for as many of the first ones as there is time for."""
+    width = max(CHUNK // data.sensing.n, 32)
+    solutions: list[bcs.Solution] = []
+    for first in range(0, data.y.shape[1], width):
+        solutions += _solve_chunk(replace(data, y=data.y[:, first : first + width]), iterations, ctx)
+        if ctx.expired:
+            break
+    return solutions
+
+
+def _solve_chunk(data: Data, iterations: int | None, ctx: bcs.Context) -> list[bcs.Solution]:
+    stage = WhitenedVamp(data, np.float32)
+    limit, total = iterations or stage.limit, data.y.shape[1]
+    estimates = np.empty((total, stage.n))
+    densities, noises, counts = np.empty(total), np.empty(total), np.empty(total, int)
+    active = np.arange(total)
+    for count in range(1, limit + 1):
+        stage.step()
+        ending = count == limit or ctx.expired
+        done = stage.converged | ending
+        if not done.any():
+            continue
+        unsettled = active[~stage.converged]
+        finished, active = active[done], active[~done]
+        estimates[finished], densities[finished] = stage.p[:, done].T, stage.density[done]
+        noises[finished], counts[finished] = stage.noise_variance[done], count
+        if not active.size:
+            break
+        stage.keep(~done)
+
+    noise_stds = data.noise_level(estimates.T, noises)
+    facts = zip(estimates, counts.tolist(), densities.tolist(), noise_stds.tolist(), strict=True)
+    solutions = [stage.solution(*column) for column in facts]
+    for column in unsettled:
+        solutions[column].info["limit"] = "time" if ctx.expired else "iterations"
+    return solutions

@@ -1,0 +1,60 @@
+"""Least squares within the box [0, 1], by accelerated projected gradient.
+
+It assumes nothing about A, so it succeeds on sparse matrices that mislead message passing.
+"""
+
+import numpy as np
+
+from bcs_ep.iteration import OVERHEAD, Data, Iteration
+from bcs_ep.systems import Balanced
+
+JITTER = 0.02  # on the start, so that equal columns part
+EXACT = 1e-3  # a misfit below this share of one flipped bit's
+STILL = 1e-7  # a gradient step, in root mean square
+
+
+class Box(Iteration):
+    """`p` holds the relaxed values, which are not probabilities. They are an answer only when `as_is`."""
+
+    name = "box"
+
+    def __init__(self, data: Data, start: np.ndarray | None, seed: int, steps: int, as_is: bool) -> None:
+        super().__init__(data)
+        self.system = Balanced.of(data.sensing)
+        self.y = self.system.transform(data.y)
+        self.as_is = as_is
+        pair = OVERHEAD + 2 * self.system.product_cost
+        self.burst = int(np.clip(0.02 / pair, 1, 10))
+        self.cost, self.limit = (self.burst + 1) * pair, steps // self.burst
+        jitter = JITTER * np.random.default_rng(seed).standard_normal(self.n)
+        self.p = self.ahead = (self.p if start is None else start) + jitter
+        self.momentum = 0
+
+    def step(self) -> None:
+        system = self.system
+        for _ in range(self.burst):
+            descent = system.backward((self.y - system.forward(self.ahead)) / system.curvature)
+            p = (self.ahead + descent).clip(0, 1)
+            moved, pushed = p - self.p, p - self.ahead
+            self.momentum = self.momentum + 1 if moved @ pushed > 0 else 0
+            self.p, self.ahead = p, p + moved * (self.momentum / (self.momentum + 3))
+        self.change = pushed @ pushed / self.n
+        if self.data.density is None:
+            self.density = self.p.mean()
+
+        x = np.rint(self.p)
+        residual = self.y - system.forward(x)
+        if residual @ residual < EXACT * system.m / self.n:
+            self.p, self.variance = x, 0.0
+
+    @property
+    def certain(self) -> bool:
+        return self.variance == 0
+
+    @property
+    def converged(self) -> bool:
+        return self.certain or self.change < STILL**2
+
+    @property
+    def presentable(self) -> bool:
+        return self.certain or self.as_is

@@ -1,0 +1,51 @@
+"""Expectation propagation: a variance for each bit, which suits small or structured matrices."""
+
+import numpy as np
+
+from bcs_ep.iteration import OVERHEAD, TINY, Data, Iteration
+from bcs_ep.systems import FLOP, Whitened
+
+DAMPING = 0.6
+NARROWEST, WIDEST = 1e-9, 5.0  # the variances that a site may have
+
+
+class Ep(Iteration):
+    """Each bit's prior is stood in for by a Gaussian, its site, fitted to what all the others say."""
+
+    name = "ep"
+    patience = 3
+
+    def __init__(self, data: Data) -> None:
+        super().__init__(data)
+        self.system = Whitened.of(data.sensing)
+        self.cost = 2 * OVERHEAD + FLOP * self.system.m**2 * (3 * self.n + 4 * self.system.m)
+        self.limit = 50
+        self.y = self.system.transform(data.y)
+        self.means, self.widths = self.p, np.full(self.n, self.variance)
+        self.noise = self.least_noise = (data.noise_std or 0) ** 2 * self.system.noise_unit
+
+    def step(self) -> None:
+        B, shape = self.system.B, self.system.noise_covariance
+        scaled = B * np.sqrt(self.widths)
+        inverse = np.linalg.inv(scaled @ scaled.T + self.noise * shape)
+        pull = inverse @ (self.y - B @ self.means)
+        stiffness = np.einsum("ki,ki->i", B, inverse @ B) + TINY
+        # The cavity: what the measurements and the other sites say about each bit.
+        r = self.means + (pull @ B) / stiffness
+        precision = stiffness / np.maximum(1 - stiffness * self.widths, 1e-6)
+        self.denoise(r, precision)
+
+        variances = self.p * (1 - self.p) + NARROWEST
+        widths = 1 / np.maximum(1 / variances - precision, 1 / WIDEST)
+        means = self.p + widths * precision * (self.p - r)
+        self.means = self.means + DAMPING * (means - self.means)
+        self.widths = self.widths + DAMPING * (widths - self.widths)
+
+        # A step of Fisher scoring. Even a known noise may rise: it softens sites that are sure and wrong.
+        seen = inverse @ shape
+        score = pull @ shape @ pull - seen.trace()
+        self.noise = max(self.noise + DAMPING * score / np.sum(seen * seen.T), self.least_noise)
+
+    @property
+    def noise_variance(self) -> float:
+        return self.noise / self.system.noise_unit

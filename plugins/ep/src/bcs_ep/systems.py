@@ -1,0 +1,131 @@
+"""Two rewritings of A x = y that keep its solutions and suit message passing.
+
+A vector has shape (length,), and a batch of them has shape (length, count).
+"""
+
+from functools import cached_property
+
+import numpy as np
+
+import bcs
+
+PROBE_SCATTER = 0.22  # equal norms, estimated from random probes, scatter by less than this share
+FLOP = 2e-11  # nominal seconds in a matrix-matrix product
+
+
+def by_row(values: np.ndarray, like: np.ndarray) -> np.ndarray:
+    """`values`, shaped to apply to each vector of `like`."""
+    return values if like.ndim == 1 else values[:, None]
+
+
+class Balanced:
+    """B = T A, whose rows have about unit norm and no dominant common part. A is never copied."""
+
+    def __init__(self, sensing: bcs.Sensing) -> None:
+        self.A, self.m, self.n = sensing.A, sensing.m, sensing.n
+        self.weights = sensing.row_weights
+        if sensing.is_dense:
+            self.product_cost = 1e-10 * self.m * self.n
+        elif sensing.is_sparse:
+            self.product_cost = 1e-5 + 1e-9 * self.A.nnz
+        else:
+            self.product_cost = 5e-5 + 1e-8 * self.n
+            # Weights that only follow the probes' scatter would spoil orthogonal rows.
+            if sensing.row_norms.std() < PROBE_SCATTER * sensing.row_norms.mean():
+                self.weights = np.full(self.m, sensing.scale**-0.5)
+        self._transposed = self.A.T
+
+        # Entries with a non-zero mean give one huge singular value, along A 1.
+        sums = sensing.shared("row sums", lambda: self.A @ np.ones(self.n)) * self.weights
+        self._density_reader = sums * self.weights / (sums @ sums + 2)
+        self._density_offset = 1 / (sums @ sums + 2)
+        self._common: np.ndarray | None = None
+        if sums @ sums > 3 * self.m + 10:
+            self._shrink(sums / np.linalg.norm(sums), np.count_nonzero(sensing.row_norms))
+
+    @classmethod
+    def of(cls, sensing: bcs.Sensing) -> "Balanced":
+        return sensing.shared(cls, lambda: cls(sensing))
+
+    @property
+    def has_mean(self) -> bool:
+        return self._common is not None
+
+    def guess_density(self, y: np.ndarray) -> np.ndarray:
+        """The constant x that best explains y, drawn towards 1/2 when A says little about it."""
+        return self._density_reader @ y + self._density_offset
+
+    def transform(self, y: np.ndarray) -> np.ndarray:
+        return self._deflate(y * by_row(self.weights, y))
+
+    def forward(self, x: np.ndarray) -> np.ndarray:
+        return self.transform(self.A @ x)
+
+    def backward(self, z: np.ndarray) -> np.ndarray:
+        return self._transposed @ (self._deflate(z) * by_row(self.weights, z))
+
+    @cached_property
+    def column_energies(self) -> np.ndarray:
+        """The squared norms of the columns of B, for a stored A."""
+        squares = self.weights**2
+        dense = isinstance(self.A, np.ndarray)
+        energies = np.einsum("i,ij,ij->j", squares, self.A, self.A) if dense else squares @ self.A.power(2)
+        if self._common is not None:
+            along = self._transposed @ (self._common * self.weights)
+            energies -= (2 - self._common @ self._common) * along**2
+        return np.maximum(energies, 1e-12)
+
+    @cached_property
+    def curvature(self) -> float:
+        """A little more than the largest eigenvalue of B^T B, by power iteration."""
+        x = np.random.default_rng(0).standard_normal(self.n)
+        for _ in range(12):
+            x = self.backward(self.forward(x / np.linalg.norm(x)))
+        return 1.15 * float(np.linalg.norm(x))
+
+    def _shrink(self, direction: np.ndarray, rows: int) -> None:
+        """Bring the energy along `direction` down to that of any other."""
+        along = float(np.sum(self.backward(direction) ** 2))
+        elsewhere = (rows - along) / max(rows - 1, 1)
+        if 1e-12 < elsewhere < along:
+            self._common = direction * np.sqrt(1 - np.sqrt(elsewhere / along))
+            self.weights = self.weights / np.sqrt(elsewhere)
+
+    def _deflate(self, z: np.ndarray) -> np.ndarray:
+        return z if self._common is None else z - by_row(self._common, z) * (self._common @ z)
+
+
+class Whitened:
+    """B = W A, dense, with as many orthonormal rows as A has rank."""
+
+    def __init__(self, sensing: bcs.Sensing, dtype: type) -> None:
+        if sensing.m <= sensing.n:
+            self.whitener = sensing.whitener()
+        else:
+            weights = sensing.row_weights
+            left, values, _ = np.linalg.svd(sensing.dense * weights[:, None], full_matrices=False)
+            kept = values > 1e-7 * values[0]
+            self.whitener = (left[:, kept] / values[kept]).T * weights
+        self.B = (self.whitener @ sensing.dense).astype(dtype, copy=False)
+        self.m, self.n = self.B.shape
+        # Noise of variance 1 on y has at most the variance `noise_unit` on a row of W y.
+        gains = np.vecdot(self.whitener, self.whitener)
+        self.noise_unit = float(gains.max())
+        self.noise_gains = (gains / self.noise_unit).astype(dtype)
+
+    @classmethod
+    def of(cls, sensing: bcs.Sensing, dtype: type = np.float64) -> "Whitened":
+        return sensing.shared((cls, dtype), lambda: cls(sensing, dtype))
+
+    @staticmethod
+    def cost(sensing: bcs.Sensing) -> float:
+        """Nominal seconds to build one."""
+        short, long = sorted((sensing.m, sensing.n))
+        return 2e-4 + FLOP * short**2 * (4 * long + 6 * short)
+
+    def transform(self, y: np.ndarray) -> np.ndarray:
+        return (self.whitener @ y).astype(self.B.dtype, copy=False)
+
+    @cached_property
+    def noise_covariance(self) -> np.ndarray:
+        return self.whitener @ self.whitener.T / self.noise_unit
