@@ -1,0 +1,62 @@
+"""The conformance kit: what every component must do, whoever wrote it. It never spends paid time."""
+
+from dataclasses import dataclass, is_dataclass
+from typing import Any
+
+from bcs.core.errors import InputError
+from bcs.registry import GROUPS, KINDS, build, registry
+from bcs.testing import models, packaging, solvers
+from bcs.testing.support import Check, Fault, Skip
+
+__all__ = ["Finding", "assert_conforms", "check", "installed"]
+
+CHECKS: dict[str, dict[str, Check]] = {**solvers.CHECKS, **models.CHECKS}
+
+
+@dataclass(frozen=True)
+class Finding:
+    check: str
+    outcome: str  # "passed", "failed" or "skipped"
+    detail: str = ""
+
+
+def installed(name: str, /, **options: Any) -> dict[str, Any]:
+    """The components called `name`, by config group."""
+    groups = [group for group in GROUPS if name in registry().entries(group)]
+    if not groups:
+        choices = ", ".join(known for group in GROUPS for known in registry().entries(group))
+        raise InputError(
+            "; ".join([f"no component is called '{name}'. Choose from: {choices}", *registry().faults])
+        )
+    return {group: build(group, name, **options) for group in groups}
+
+
+def check(component: Any, /, **options: Any) -> list[Finding]:
+    """Run every check on a component, or on the one built from a class or an installed name and `options`."""
+    if isinstance(component, str):
+        return [finding for each in installed(component, **options).values() for finding in check(each)]
+    if isinstance(component, type):
+        component = component(**options)
+    kinds = [kind for kind, (_, _, methods) in KINDS.items() if any(hasattr(component, m) for m in methods)]
+    if not (kinds and is_dataclass(component)):
+        methods = ", ".join(method for _, _, methods in KINDS.values() for method in methods)
+        raise InputError(f"{type(component).__name__} must be a dataclass with one of the methods {methods}")
+    return [_run(name, test, component) for name, test in (packaging.CHECKS | CHECKS[kinds[0]]).items()]
+
+
+def assert_conforms(component: Any, /, **options: Any) -> None:
+    """`check`, for a test suite."""
+    failed = [finding for finding in check(component, **options) if finding.outcome == "failed"]
+    if failed:
+        raise AssertionError("\n".join(f"{finding.check}: {finding.detail}" for finding in failed))
+
+
+def _run(name: str, test: Check, component: Any) -> Finding:
+    try:
+        test(component)
+    except Skip as reason:
+        return Finding(name, "skipped", str(reason))
+    except Exception as error:
+        what = str(error) if isinstance(error, Fault) else f"{type(error).__name__}: {error}"
+        return Finding(name, "failed", ", ".join([*getattr(error, "__notes__", []), what]))
+    return Finding(name, "passed")

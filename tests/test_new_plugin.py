@@ -1,0 +1,79 @@
+import os
+import subprocess
+import sys
+import tomllib
+from pathlib import Path
+
+import pytest
+from bcs.cli import main
+from click.testing import CliRunner
+
+KINDS = ("sampler", "solver", "selector", "prior", "theory")
+EXAMPLE = Path(__file__).parents[1] / "examples" / "bcs-milp"
+
+
+def new_plugin(*arguments):
+    return CliRunner().invoke(main, ["new-plugin", *map(str, arguments)])
+
+
+def link(package, site):
+    """What an editable install leaves behind, without a build. .ci/installs does real ones."""
+    project = tomllib.loads((package / "pyproject.toml").read_text())["project"]
+    info = site / f"{project['name'].replace('-', '_')}-0.1.0.dist-info"
+    info.mkdir()
+    (info / "METADATA").write_text(f"Name: {project['name']}\nVersion: 0.1.0\n")
+    points = "".join(f"{name} = {module}\n" for name, module in project["entry-points"]["bcs"].items())
+    (info / "entry_points.txt").write_text(f"[bcs]\n{points}")
+    return package / "src"
+
+
+@pytest.fixture(scope="module")
+def python(tmp_path_factory):
+    """Runs a module with a new plugin of each kind, and the example, installed."""
+    site = tmp_path_factory.mktemp("site")
+    for kind in KINDS:
+        assert new_plugin(f"my-{kind}", "--kind", kind, "--out", site / kind).exit_code == 0
+    sources = [link(package, site) for package in (EXAMPLE, *(site / kind for kind in KINDS))]
+    environment = os.environ | {"PYTHONPATH": os.pathsep.join(map(str, [site, *sources])), "COLUMNS": "200"}
+
+    def run(*arguments):
+        command = [sys.executable, "-m", *map(str, arguments)]
+        done = subprocess.run(command, cwd=site, env=environment, capture_output=True, text=True)
+        assert done.returncode == 0, done.stdout + done.stderr
+        return done.stdout
+
+    return run
+
+
+def test_new_plugins_and_the_example_pass_their_own_tests(python):
+    assert "7 passed" in python("pytest", "-p", "no:cacheprovider", *KINDS, EXAMPLE / "tests")
+
+
+@pytest.mark.parametrize("command", [["plugins"], ["run", "--help"]])
+def test_new_plugins_are_offered(python, command):
+    output = python("bcs", *command)
+    assert [kind for kind in KINDS if f"my_{kind}" not in output] == []
+
+
+def test_new_plugins_work_together(python):
+    choices = [
+        f"{group}=my_{kind}"
+        for group, kind in [("solver", "sampler"), *zip(KINDS[2:], KINDS[2:], strict=True)]
+    ]
+    assert "recovered" in python("bcs", "run", *choices, "problem.n=20", "problem.alpha=0.9")
+
+
+@pytest.mark.parametrize("name", ["Tabu", "2opt", "../up", "a b", "", "null", "auto", "framework", "suite"])
+def test_a_bad_or_taken_name_writes_nothing(name, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert new_plugin(name).exit_code == 2
+    assert not any(tmp_path.iterdir())
+
+
+def test_existing_work_is_not_overwritten(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert new_plugin("mine").exit_code == 0
+    module = tmp_path / "bcs-mine/src/bcs_mine/__init__.py"
+    module.write_text("edited")
+    assert new_plugin("mine").exit_code == 2
+    assert module.read_text() == "edited"
