@@ -34,7 +34,7 @@ class Job:
         self.bqm, self.ctx, self.seconds, self.promised, self.timeout = bqm, ctx, seconds, promised, timeout
         service = [settings().get(key) for key in ("endpoint", "region", "solver")]
         digest = hashlib.sha256(repr((service, ctx.seed, float(promised))).encode())
-        linear, quadratic, _ = bqm.to_numpy_vectors()
+        linear, quadratic, *_ = bqm.to_numpy_vectors()
         for values in (linear, *quadratic):
             digest.update(np.ascontiguousarray(values).data)
         self.label = f"bcs-{digest.hexdigest()[:32]}"

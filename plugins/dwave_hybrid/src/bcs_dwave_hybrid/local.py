@@ -19,6 +19,7 @@ TEMPERATURES = np.array([0.2, 0.07])  # where the signal orders, in units of wha
 
 
 def tabu(bqm: dimod.BQM, seed: int, seconds: float) -> dimod.SampleSet:
+    milliseconds = None if seconds > 3600 else math.ceil(1000 * max(seconds, 1e-3) / TABU_READS)
     return TabuSampler().sample(
         bqm,
         num_reads=TABU_READS,
@@ -26,14 +27,14 @@ def tabu(bqm: dimod.BQM, seed: int, seconds: float) -> dimod.SampleSet:
         num_restarts=0,
         coefficient_z_first=max(TABU_MOVES, 4 * len(bqm)),
         lower_bound_z=0,
-        timeout=None if seconds > 3600 else math.ceil(1000 * max(seconds, 1e-3) / TABU_READS),
+        timeout=milliseconds,  # type: ignore[arg-type]
         seed=seed,
     )
 
 
 def anneal(bqm: dimod.BQM, seed: int, minimum: dimod.SampleSet, sweeps: int) -> dimod.SampleSet:
     """Anneal from a random state, at temperatures set by the cost of leaving a known local minimum."""
-    linear, (rows, columns, couplings), _ = bqm.to_numpy_vectors(minimum.variables)
+    linear, (rows, columns, couplings), *_ = bqm.to_numpy_vectors(minimum.variables)
     x = minimum.record.sample[minimum.record.energy.argmin()]
     fields = linear + np.bincount(rows, couplings * x[columns], len(x))
     fields += np.bincount(columns, couplings * x[rows], len(x))
@@ -56,7 +57,7 @@ class Pool(hybrid.traits.NotValidated, hybrid.Runnable):
 
 def agreeing(state: hybrid.State) -> int:
     energies = state.samples.record.energy if state.samples else np.zeros(1)
-    return np.count_nonzero(energies - energies.min() <= 1e-9 * np.abs(energies).max())
+    return int(np.count_nonzero(energies - energies.min() <= 1e-9 * np.abs(energies).max()))
 
 
 def sample(bqm: dimod.BQM, ctx: bcs.Context, rounds: int) -> dimod.SampleSet:
