@@ -40,7 +40,7 @@ def clarabel(A: np.ndarray, y: np.ndarray, default: np.ndarray, factoriser: str)
     cp.Problem(objective, [A @ x == y, x <= 1]).solve(
         cp.CLARABEL, direct_solve_method=factoriser, max_threads=1
     )
-    return x.value
+    return np.asarray(x.value)
 
 
 def race(rng: np.random.Generator, prior: bcs.Prior, alpha: float) -> None:

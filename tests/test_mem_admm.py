@@ -53,6 +53,15 @@ def test_the_interior_point_method_takes_over_only_where_admm_stalls(planted):
     assert max(easy["admm_iterations"], hard["admm_iterations"]) < 100
 
 
+def test_it_converges_where_the_box_has_no_feasible_interior():
+    rng = np.random.default_rng(0)
+    for _ in range(60):
+        A, x = 1.0 * (rng.random((15, 30)) < 0.08), 1.0 * (rng.random(30) < 0.4)
+        result = solve(A, A @ x, default_model=flipped(x))
+        assert result.info["outcome"] == "optimal"
+        assert A @ result.estimate == pytest.approx(A @ x, abs=1e-5)
+
+
 @pytest.mark.parametrize("m", [16, 24])
 def test_exact_recovery_follows_the_binomial_law(planted, m):
     trials, chance = 150, binom.cdf(m - 1, 39, 0.5)

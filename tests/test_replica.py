@@ -110,6 +110,10 @@ def test_a_default_model_that_is_the_signal_needs_no_measurements():
         assert MEM.mse(prior, 0.05) < 1e-12
 
 
+def test_a_uniform_default_model_needs_one_half_however_small_it_is():
+    assert MEM.critical_alpha(bernoulli(1e-7)) == 0.5
+
+
 def test_brackets_find_the_same_saddle_point(monkeypatch):
     prior = bcs.get_prior("flipping", density=0.2, eta=0.05)
     expected = MEM.mse(prior, 0.3)

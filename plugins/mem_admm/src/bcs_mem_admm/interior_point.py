@@ -12,12 +12,14 @@ FIRST_MARGIN = 0.01
 FIRST_GAP = 0.005
 STEP_FRACTIONS = (0.9, 0.999)  # of the way to the nearest bound, growing as the gap closes
 REGULARISATION = 1e-13
+MIN_SLACK = 1e-12  # bounds the multipliers where the equations pin unknowns to the walls of the box
 SIDES = np.array([[1.0], [-1.0]])  # how the distances to 0 and to 1 change with x
 
 
 def interior_point(system: System, default: np.ndarray, start: Iterate) -> Iterator[Iterate]:
     """Yields after every step, and ends if rounding errors leave no step to take."""
     rows, target, slack, _ = system
+    slack = slack + MIN_SLACK
     log_default = np.log(default)
     x, multipliers = np.clip(start.x, FIRST_MARGIN, 1 - FIRST_MARGIN), start.multipliers
     room = np.array([x, 1 - x])  # the distances to both bounds, whose multipliers are the prices

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import bcs
 import numpy as np
+from threadpoolctl import ThreadpoolController
 
 from bcs_mem_admm.admm import STRIDE, admm
 from bcs_mem_admm.interior_point import interior_point
@@ -21,6 +22,9 @@ NEAREST_LAM = 1e-7  # the entropy's weight in the search for the point of the bo
 TIE = 1e-5
 INTERIOR_STEPS = 100
 WINDOW = 3  # strides over which ADMM's rate is judged
+# NumPy and SciPy each bring a BLAS, and on short calls their two pools of threads get in each other's way.
+POOLS = ThreadpoolController().select(user_api="blas")
+THREADED_FLOPS = 2e10
 
 
 class Run:
@@ -31,10 +35,12 @@ class Run:
         self.info: dict[str, Any] = {}
 
     def solve(self, lam: float) -> bcs.Solution:
-        if not lam:
-            return self._solve_exact()
-        self.info["lam_admm"] = lam
-        return self._solution(self._best(penalised_system(self.problem, lam, unit_rows=False)))
+        is_large = self.problem.m**2 * self.problem.n > THREADED_FLOPS
+        with POOLS.limit(limits=self.ctx.threads if is_large else 1):
+            if not lam:
+                return self._solve_exact()
+            self.info["lam_admm"] = lam
+            return self._solution(self._best(penalised_system(self.problem, lam, unit_rows=False)))
 
     def _solve_exact(self) -> bcs.Solution:
         """Any multipliers single out a corner of the box, the one furthest along their field.

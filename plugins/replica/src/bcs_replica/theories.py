@@ -73,7 +73,7 @@ class MaximumEntropy:
         floored = table.default <= NEGLIGIBLE
         if np.all(np.where(table.value, table.default >= 1, floored)):
             return 0.0  # the default model is the signal
-        if floored.any():
+        if floored.any() and not floored.all():
             return threshold(table.probability, floored * (1 - 2 * table.value))
         return self._exact_alpha(table)
 
