@@ -8,7 +8,7 @@ import numpy as np
 from bcs.core.errors import InputError
 from bcs.core.limits import require_size
 from bcs.files.grid import GAP, Row, read_grid
-from bcs.files.table import Layout, Table
+from bcs.files.table import Layout, Table, note
 from bcs.files.text import content
 
 SIZES = re.compile(r"\s*(\d{1,18})\s+(\d{1,18})(\s+1)?\s*")
@@ -38,11 +38,10 @@ def read_equations(lines: list[str]) -> tuple[Table, Table]:
     if bounds.max(initial=0) > 1:
         raise InputError(f"its BOUNDS let unknowns reach {bounds.max()}, so it is not a binary problem")
     barred = (bounds == 0) | (_section(trailer, "SELECTEDCOLUMNS", n) == 0)
-    notes = []
     if barred.any():
         values = np.vstack([values, np.append(barred, 0)])
-        notes.append(f"added an equation that holds at 0 the {barred.sum()} unknowns that the file rules out")
-    return Table(values[:, :-1], notes=notes), Table(values[:, -1])
+        note(f"added an equation that holds at 0 the {barred.sum()} unknowns that the file rules out")
+    return Table(values[:, :-1]), Table(values[:, -1])
 
 
 def _section(trailer: list[str], keyword: str, n: int) -> np.ndarray:

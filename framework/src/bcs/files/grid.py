@@ -10,7 +10,7 @@ import numpy as np
 from bcs.core.errors import InputError
 from bcs.core.limits import require_size
 from bcs.files.cells import decimal_mark, is_missing, is_number, is_text, number
-from bcs.files.table import Layout, Table
+from bcs.files.table import Layout, Table, note
 
 GAP = "\x1f"  # parts the cells of a row, whatever parted them in the file
 BLOCK = 100_000  # cells converted at once
@@ -63,11 +63,12 @@ def read_grid(rows: list[Row], layout: Layout, doubt_points: bool = False) -> Ta
     step = BLOCK // width + 1
     blocks = [_numbers(body[at : at + step], start, width, decimal) for at in range(0, len(body), step)]
     labels = [" ".join(row.cells(start)).strip() for row in body] if start > margin else None
-    notes = [f"skipped {row}, which is not part of the table" for row in skipped]
+    for row in skipped:
+        note(f"skipped {row}, which is not part of the table")
     if labels and any(map(is_number, body[0].cells(start))):
-        notes.append(f"took the first column ({labels[0]}, ...) as row labels")
+        note(f"took the first column ({labels[0]}, ...) as row labels")
     may_have_header = header is None and layout.header is None
-    return Table(np.concatenate(blocks), names[start:] or None, labels, notes, may_have_header)
+    return Table(np.concatenate(blocks), names[start:] or None, labels, may_have_header)
 
 
 def _divide(rows: list[Row], layout: Layout) -> tuple[list[Row], Row | None, list[Row]]:

@@ -83,7 +83,6 @@ class Source:
                 raise InputError(f"{what} must hold numbers, not {values.dtype}")
             if values.ndim > 2:
                 raise InputError(f"{what} has the shape {values.shape}, and must be a vector or a matrix")
-        table.notes = [f"{self.path}: {note}" for note in table.notes]
         return table
 
     def read(self, role: str, name: str | None = None) -> Table:

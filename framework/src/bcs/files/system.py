@@ -12,7 +12,7 @@ from bcs.files.equations import is_equations, read_equations
 from bcs.files.grid import counts
 from bcs.files.images import IMAGES, read_image
 from bcs.files.source import Source, usual
-from bcs.files.table import Layout, Table, listed, reading
+from bcs.files.table import Layout, Table, listed, note, reading
 
 AUTOMATIC = Layout()
 LONG_COUNT = 8  # no real equation has the coefficients 0, 1, 2, ... this far, and the sum 0
@@ -24,7 +24,6 @@ class System:
     y: np.ndarray  # (M,), or (M, K) for several right-hand sides
     names: list[str] | None  # of the unknowns
     y_names: list[str] | None  # of the right-hand sides
-    notes: list[str]  # what was skipped or rearranged, for the user to see
 
 
 def read_system(
@@ -63,32 +62,29 @@ def read_system(
         raise InputError(f"{path}: the last column of A is '{A.columns[-1]}'. Remove or rename it")
     values = _aligned(y, A.rows, "y", "the rows of A")
     is_batch = values.shape[1] != 1
-    return System(
-        A.values,
-        values if is_batch else values[:, 0],
-        A.columns,
-        y.columns if is_batch else None,
-        A.notes + y.notes,
-    )
+    return System(A.values, values if is_batch else values[:, 0], A.columns, y.columns if is_batch else None)
 
 
-def read_vector(path: str | Path, names: list[str] | None = None, decimal: str | None = None) -> Table:
+def read_default_model(
+    path: str | Path, names: list[str] | None = None, decimal: str | None = None
+) -> np.ndarray:
     """A default model: one value for each unknown, put in the order of `names` if it has labels."""
     table = Source(path, Layout(decimal=decimal), is_vector=True).read("default_model")
     table.values = _dense(table.values)
     table = table.transposed() if len(table.values) == 1 else table
-    return Table(_aligned(table, names, str(path), "the columns of A").ravel(), notes=table.notes)
+    return _aligned(table, names, "the default model", "the columns of A")
 
 
-def read_signal(path: str | Path, size: int | None = None, var: str | None = None) -> Table:
+def read_array(
+    path: str | Path, size: int | None = None, var: str | None = None, decimal: str | None = None
+) -> np.ndarray:
     """A vector, or a 2-D array for an image. `size` reduces an image to size x size."""
     if Path(path).suffix.lower() in IMAGES:
-        return Table(read_image(path, size))
+        return read_image(path, size)
     if size is not None:
         raise InputError(f"only an image can be resized, and {path} is not one")
-    table = Source(path, AUTOMATIC).read("x", var)
-    values = _dense(table.values)
-    return Table(values.ravel() if 1 in values.shape else values, notes=table.notes)
+    values = _dense(Source(path, Layout(decimal=decimal), is_vector=True).read("x", var).values)
+    return values.ravel() if 1 in values.shape else values
 
 
 def _dense(values: Any) -> np.ndarray:
@@ -116,7 +112,7 @@ def _split(table: Table, y_var: str | None, path: Path) -> tuple[Table, Table]:
         raise _header_doubt(f"the first row of {path} counts its columns")
     at = names.index(found[0]) if found else width - 1
     others = np.delete(np.arange(width), at)
-    A = Table(table.values[:, others], names[:at] + names[at + 1 :] or None, notes=table.notes)
+    A = Table(table.values[:, others], names[:at] + names[at + 1 :] or None)
     return A, Table(table.values[:, [at]])
 
 
@@ -143,7 +139,7 @@ def _settle_numbered_header(A: Table, y: Table, transpose: bool) -> None:
     for table in tables:
         table.columns = [f"{name:g}" for name in table.values[0].real]
         table.values, table.rows = table.values[1:], table.rows and table.rows[1:]
-    A.notes.append(f"took the first row ({listed(A.columns or [], 3)}) as a header")
+    note(f"took the first row ({listed(A.columns or [], 3)}) as a header")
 
 
 def _upright(y: Table, m: int, n: int) -> Table:
@@ -173,11 +169,11 @@ def _aligned(table: Table, wanted: list[str] | None, what: str, whose: str) -> n
         return table.values
     place = {label: at for at, label in enumerate(labels)}
     if len(place) == len(labels) and set(place) == set(wanted):
-        table.notes.append(f"put {what} in the order of {whose}, by their labels")
+        note(f"put {what} in the order of {whose}, by their labels")
         return table.values[[place[label] for label in wanted]]
     is_numbering = all(map(str.isdecimal, labels)) and counts([int(label) for label in labels])
     if is_numbering or place.keys().isdisjoint(wanted):
-        table.notes.append(f"the labels of {what} are not those of {whose}, so they were paired in order")
+        note(f"the labels of {what} are not those of {whose}, so they were paired in order")
         return table.values
     ours, theirs = next(pair for pair in zip(labels, wanted, strict=True) if pair[0] != pair[1])
     raise InputError(f"the labels of {what} do not match {whose}: it has '{ours}' where they have '{theirs}'")

@@ -1,8 +1,9 @@
 """What every reader returns, and how its failures are told."""
 
+import logging
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -11,16 +12,15 @@ from bcs.core.errors import InputError
 
 @dataclass
 class Table:
-    """An array as it was stored, dense or sparse. `notes` tell of whatever was left out of it."""
+    """An array as it was stored, dense or sparse."""
 
     values: Any
     columns: list[str] | None = None
     rows: list[str] | None = None
-    notes: list[str] = field(default_factory=list)
     may_have_header: bool = False  # the first row of `values` could be names that are numbers
 
     def transposed(self) -> "Table":
-        return Table(self.values.T, self.rows, self.columns, self.notes)
+        return Table(self.values.T, self.rows, self.columns)
 
 
 @dataclass(frozen=True)
@@ -53,6 +53,11 @@ def reading(path: Path, advice: str = "") -> Iterator[None]:
         raise InputError(
             f"cannot read {path}: it is damaged, or not what its name says ({cause}). {advice}".strip()
         ) from error
+
+
+def note(message: str) -> None:
+    """Tell the user of something that was skipped or rearranged."""
+    logging.getLogger("bcs").warning("note: %s", message)
 
 
 def listed(names: list[str], most: int = 12) -> str:

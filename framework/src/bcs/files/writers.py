@@ -17,9 +17,13 @@ ARRAYS = (*SEPARATORS, ".npy", *CONTAINERS, ".mtx")
 SHEET_SHAPE = (1_048_575, 16_383)  # leaving room for names
 
 
-def check_writable(path: str | Path, shape: tuple[int, ...] = (), images: bool = False) -> None:
+def check_writable(
+    path: str | Path, shape: tuple[int, ...] = (), images: bool = False, holds_two: bool = False
+) -> None:
     """Refuse a suffix that is not written, or a shape that its format cannot hold."""
     suffix, known = Path(path).suffix.lower(), ARRAYS + LOSSLESS if images else ARRAYS
+    if holds_two and suffix not in CONTAINERS:
+        raise InputError(f"{path} cannot hold both A and y. Use {', '.join(CONTAINERS)}, or two files")
     if suffix not in known:
         raise InputError(f"cannot tell a format to write from the name {path}. End it in: {', '.join(known)}")
     if suffix == ".xlsx" and any(side > most for side, most in zip(shape, SHEET_SHAPE, strict=False)):
@@ -61,10 +65,8 @@ def write_array(
 def write_variables(path: str | Path, variables: dict[str, np.ndarray]) -> None:
     """Write several arrays to one .npz, .mat or .xlsx file."""
     suffix = Path(path).suffix.lower()
-    if suffix not in CONTAINERS:
-        raise InputError(f"{path} cannot hold both {' and '.join(variables)}. Use {', '.join(CONTAINERS)}")
     for values in variables.values():
-        check_writable(path, values.shape)
+        check_writable(path, values.shape, holds_two=True)
     with atomic(path) as temporary:
         if suffix == ".xlsx":
             return _write_sheets(

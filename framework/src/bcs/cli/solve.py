@@ -1,0 +1,231 @@
+"""`bcs solve`: from a user's files to a checked answer."""
+
+import json
+import math
+import os
+import re
+import sys
+from collections import Counter
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, redirect_stdout
+from typing import Any
+
+import click
+import numpy as np
+
+import bcs
+from bcs import files
+from bcs.cli.config import complete_overrides, solver_arguments
+from bcs.files.images import LOSSLESS
+from bcs.files.table import listed
+
+OVERRIDE = re.compile(r"[+~]*[\w./]+=.*")
+MEANINGS = {
+    "recovered": "x reproduces y, and no other binary vector plausibly does",
+    "fits": "x reproduces y, but others may too",
+    "no_fit": "nothing found reproduces y; x is the best attempt",
+    "infeasible": "no binary vector reproduces y; x is the best attempt",
+}
+DECIMALS = {"point": ".", "comma": ","}
+MOST_NAMED = 100
+TABLES = click.Choice(["A", "y", "both", "none"])
+
+
+def level(word: str) -> float:
+    """A number, kept whole if it is, so that the answer is written as the levels were."""
+    value = float(word)
+    return int(value) if value.is_integer() and abs(value) < 2**53 else value
+
+
+@click.command("solve")
+@click.argument(
+    "words",
+    nargs=-1,
+    required=True,
+    metavar="A_FILE [Y_FILE] [KEY=VALUE]...",
+    shell_complete=complete_overrides,
+)
+@click.option("-o", "--output", type=click.Path(), help="Write x here, in the format that the suffix names.")
+@click.option("--json", "as_json", is_flag=True, help="Print the result as one JSON object.")
+@click.option("--all", "find_all", is_flag=True, help="List every solution, where that is affordable.")
+@click.option("--best-attempt", is_flag=True, help="Write the output even if nothing fits.")
+@click.option("--time-limit", type=float, metavar="SECONDS", help="Stop the search then. auto stops at 30.")
+@click.option("--density", type=float, help="The share of ones. Estimated if left out.")
+@click.option("--noise-std", type=float, help="The noise's standard deviation. Estimated if left out.")
+@click.option("--levels", type=level, nargs=2, default=(0, 1), metavar="LOW HIGH", help="The values of x.")
+@click.option("--default-model", type=click.Path(), help="A guess from 0 to 1 for each unknown.")
+@click.option("--seed", type=int, help="Seeds the solver's random choices.")
+@click.option(
+    "--shape", type=click.IntRange(1), nargs=2, metavar="HEIGHT WIDTH", help="Write x as a picture."
+)
+@click.option("--a-var", "--a-sheet", metavar="NAME", help="The variable or sheet that holds A.")
+@click.option("--y-var", "--y-sheet", metavar="NAME", help="The variable, sheet or column (or 'last') of y.")
+@click.option("--header", type=TABLES, help="Which tables have names in their first row.")
+@click.option("--labels", type=TABLES, help="Which tables have names in their first column.")
+@click.option("--decimal", type=click.Choice(list(DECIMALS)), help="The decimal mark of text files.")
+@click.option("--transpose", is_flag=True, help="A's file has a column for each measurement.")
+def command(
+    words: tuple[str, ...],
+    output: str | None,
+    as_json: bool,
+    best_attempt: bool,
+    default_model: str | None,
+    shape: tuple[int, int] | None,
+    a_var: str | None,
+    y_var: str | None,
+    header: str | None,
+    labels: str | None,
+    decimal: str | None,
+    transpose: bool,
+    **options: Any,
+) -> None:
+    """Recover x from y = A x, and check the answer. One file may hold both A and y.
+
+    \b
+      bcs solve A.csv y.csv -o x.csv
+      bcs solve data.mat --levels -1 1 --json
+      bcs solve ms_08_100_000.dat --time-limit 60 solver=lattice
+
+    Reads CSV, TSV and whitespace text, .xlsx, .npy, .npz, .mat, .h5, .mtx and `m n` systems. KEY=VALUE
+    chooses a solver or a selector and sets its options, as in `bcs run`. Exits with 3 if nothing fits.
+    """
+    overrides = [word for word in words if OVERRIDE.fullmatch(word) and not os.path.exists(word)]
+    paths = [word for word in words if word not in overrides]
+    if len(paths) not in (1, 2):
+        raise bcs.InputError(f"give A's file and y's, or one that holds both, not: {listed(paths) or 'none'}")
+    arguments = solver_arguments(overrides) | {
+        key: value for key, value in options.items() if value is not None
+    }
+    if output:
+        files.check_output(output, [*paths, default_model])
+        files.check_writable(output, images=True)
+
+    mark = DECIMALS.get(decimal or "")
+    a_layout, y_layout = (files.Layout(_says(header, table), _says(labels, table), mark) for table in "Ay")
+    system = files.read_system(
+        *paths, a_var=a_var, y_var=y_var, a_layout=a_layout, y_layout=y_layout, transpose=transpose
+    )
+    if default_model:
+        arguments["default_model"] = files.read_default_model(default_model, system.names, mark)
+    if system.y.ndim == 2 and options["find_all"]:
+        raise bcs.InputError("--all takes one right-hand side at a time")
+    if output:
+        shape = _picture_shape(output, shape, system)
+        files.check_writable(output, shape or (system.A.shape[1], *system.y.shape[1:]), images=True)
+
+    with _progress() as progress, redirect_stdout(sys.stderr):
+        result = bcs.solve(system.A, system.y, progress=progress, **arguments)
+
+    fits = [status.is_fit for status in (result.status if system.y.ndim == 2 else [result.status])]
+    is_written = bool(output) and (any(fits) or best_attempt)
+    if output and is_written:
+        _write(output, result, system, shape, options["levels"], options["find_all"])
+    if as_json:
+        named = {key: names for key in ("names", "y_names") if (names := getattr(system, key))}
+        click.echo(json.dumps(result.as_dict() | named))
+    else:
+        for key, text in _summary(result, system, options["levels"][1], output if is_written else None):
+            click.echo(f"{key:<9} {text}")
+    for remark in filter(None, [result.info.get("note"), *result.info.get("hints", [])]):
+        click.echo(remark, err=True)
+    if output and not is_written:
+        click.echo(f"Nothing fits, so {output} was not written. --best-attempt writes it anyway.", err=True)
+    if not all(fits):
+        raise SystemExit(3)
+
+
+def _says(choice: str | None, table: str) -> bool | None:
+    """What --header or --labels says of one table."""
+    return {table: True, "both": True, "none": False}.get(choice or "")
+
+
+def _is_image(path: str) -> bool:
+    return path.lower().endswith(LOSSLESS)
+
+
+def _picture_shape(
+    output: str, shape: tuple[int, int] | None, system: files.System
+) -> tuple[int, int] | None:
+    """The shape in which to write x. An image is square unless the user says otherwise."""
+    if not (shape or _is_image(output)):
+        return None
+    if system.y.ndim == 2:
+        raise bcs.InputError(f"a picture holds one answer, and y has {system.y.shape[1]} columns")
+    n = system.A.shape[1]
+    shape = shape or (math.isqrt(n), math.isqrt(n))
+    if math.prod(shape) != n:
+        raise bcs.InputError(f"x has {n} entries, not {shape[0]} x {shape[1]}. Give --shape HEIGHT WIDTH")
+    return shape
+
+
+@contextmanager
+def _progress() -> Iterator[Callable[[str], None] | None]:
+    if not sys.stderr.isatty():
+        yield None
+        return
+    from rich.console import Console
+    from rich.text import Text
+
+    with Console(stderr=True).status("solving") as status:
+        yield lambda message: status.update(Text(message))
+
+
+def _write(
+    path: str,
+    result: bcs.Result,
+    system: files.System,
+    shape: tuple[int, int] | None,
+    levels: tuple[float, float],
+    find_all: bool,
+) -> None:
+    if shape and _is_image(path):
+        files.write_image(path, (result.x == max(levels)).reshape(shape))
+    elif shape:
+        files.write_array(path, "x", result.x.reshape(shape))
+    else:
+        x = (
+            np.column_stack([result.x, *result.alternatives])
+            if find_all and result.alternatives
+            else result.x
+        )
+        files.write_array(path, "x", x, system.names, system.y_names)
+
+
+def _summary(
+    result: bcs.Result, system: files.System, high: float, output: str | None
+) -> Iterator[tuple[str, str]]:
+    """The lines to print. x is among them unless it went to a file."""
+
+    def spelled(x: np.ndarray) -> str:
+        return " ".join(map(str, x.tolist()))
+
+    def ones(x: np.ndarray) -> str:
+        chosen = np.flatnonzero(x == high)
+        names = f": {listed([system.names[at] for at in chosen], MOST_NAMED)}" if system.names else ""
+        return f"{len(chosen)} of {len(x)}{names if chosen.size else ''}"
+
+    is_batch = system.y.ndim == 2
+    if is_batch:
+        yield "status", ", ".join(f"{count} {status}" for status, count in Counter(result.status).items())
+    else:
+        yield "status", f"{result.status} ({MEANINGS[result.status]})"
+    member = f" ({result.info['member']})" if "member" in result.info else ""
+    limit = f", stopped by its limit ({result.info['limit']})" if "limit" in result.info else ""
+    yield "solver", f"{result.solver}{member}, {result.seconds:.2g} s{limit}"
+    yield "residual", f"{'at most ' * is_batch}{np.max(result.residual):.2g}"
+    if is_batch:
+        for at, (status, x) in enumerate(zip(result.status, result.x.T, strict=True)):
+            if not output or status != bcs.Status.RECOVERED:
+                name = system.y_names[at] if system.y_names else f"y{at + 1}"
+                yield name, f"{status}, {ones(x) if output or system.names else spelled(x)}"
+    else:
+        yield "ones" if high == 1 else f"at {high}", ones(result.x)
+        if result.status.is_fit and (result.alternatives or "complete" in result.info):
+            yield (
+                "solutions",
+                f"{'' if 'complete' in result.info else 'at least '}{len(result.alternatives) + 1}",
+            )
+        if not output:
+            yield from (("x", spelled(x)) for x in [result.x, *result.alternatives])
+    if output:
+        yield "written", output
