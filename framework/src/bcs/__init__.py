@@ -1,7 +1,7 @@
 """Binary compressed sensing: recover x in {0, 1}^N from y = A x."""
 
 from bcs.core.denoisers import bernoulli_posterior, entropy_prox
-from bcs.core.errors import InputError, SolverError, require_range
+from bcs.core.errors import InputError, SolverError, require_annealing_options, require_range
 from bcs.core.precision import Precision
 from bcs.core.problem import Instance, Problem
 from bcs.core.qubo import Qubo
@@ -34,6 +34,7 @@ __all__ = [
     "get_prior",
     "get_theory",
     "hookimpl",
+    "require_annealing_options",
     "require_range",
     "solve",
 ]

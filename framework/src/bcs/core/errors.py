@@ -1,6 +1,7 @@
 """The two ways in which a command can fail."""
 
 import math
+from collections.abc import Sequence
 
 
 class InputError(ValueError):
@@ -16,3 +17,14 @@ def require_range(name: str, value: float, low: float, high: float = math.inf) -
     if not (low <= value <= high and math.isfinite(value)):
         valid = f"at least {low:,}" if high == math.inf else f"between {low:,} and {high:,}"
         raise InputError(f"{name} must be {valid}, not {value}")
+
+
+def require_annealing_options(reads: int, sweeps: int, beta_range: Sequence[float] | None) -> None:
+    """Check the options that all annealers take."""
+    require_range("solver.reads", reads, 1, 1_000_000)
+    require_range("solver.sweeps", sweeps, 1, 100_000_000)
+    if beta_range is None:
+        return
+    pair = hasattr(beta_range, "__len__") and len(beta_range) == 2
+    if not (pair and 0 < beta_range[0] <= beta_range[1] < math.inf):
+        raise InputError(f"solver.beta_range must be [hot, cold] with 0 < hot <= cold, not {beta_range}")
