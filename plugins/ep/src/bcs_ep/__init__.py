@@ -1,6 +1,7 @@
 """Bayesian message passing."""
 
 import bcs
+
 from bcs_ep.solver import MessagePassing
 
 

@@ -2,13 +2,13 @@
 
 from dataclasses import replace
 
+import bcs
 import numpy as np
 
-import bcs
 from bcs_ep.iteration import Data
 from bcs_ep.vamp import WhitenedVamp
 
-CHUNK = 2**15  # entries of x to work on at a time, so that they stay in cache
+CHUNK = 2**17  # entries of x to work on at a time, which bounds the memory and the wait for a deadline
 
 
 def solve_columns(data: Data, iterations: int | None, ctx: bcs.Context) -> list[bcs.Solution]:

@@ -10,19 +10,18 @@ from bcs_ep.systems import Balanced
 
 JITTER = 0.02  # on the start, so that equal columns part
 EXACT = 1e-3  # a misfit below this share of one flipped bit's
-STILL = 1e-7  # a gradient step, in root mean square
+STILL = 1e-9  # a gradient step, in root mean square
 
 
 class Box(Iteration):
-    """`p` holds the relaxed values, which are not probabilities. They are an answer only when `as_is`."""
+    """`p` holds the relaxed values, which are not probabilities."""
 
     name = "box"
 
-    def __init__(self, data: Data, start: np.ndarray | None, seed: int, steps: int, as_is: bool) -> None:
+    def __init__(self, data: Data, system: Balanced, steps: int, start: np.ndarray | None, seed: int) -> None:
         super().__init__(data)
-        self.system = Balanced.of(data.sensing)
+        self.system = system
         self.y = self.system.transform(data.y)
-        self.as_is = as_is
         pair = OVERHEAD + 2 * self.system.product_cost
         self.burst = int(np.clip(0.02 / pair, 1, 10))
         self.cost, self.limit = (self.burst + 1) * pair, steps // self.burst
@@ -54,7 +53,3 @@ class Box(Iteration):
     @property
     def converged(self) -> bool:
         return self.certain or self.change < STILL**2
-
-    @property
-    def presentable(self) -> bool:
-        return self.certain or self.as_is

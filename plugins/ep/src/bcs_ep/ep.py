@@ -7,6 +7,7 @@ from bcs_ep.systems import FLOP, Whitened
 
 DAMPING = 0.6
 NARROWEST, WIDEST = 1e-9, 5.0  # the variances that a site may have
+SHARPEST = 100.0  # the precision that a cavity may have, well below that of a settled site
 
 
 class Ep(Iteration):
@@ -32,7 +33,7 @@ class Ep(Iteration):
         stiffness = np.einsum("ki,ki->i", B, inverse @ B) + TINY
         # The cavity: what the measurements and the other sites say about each bit.
         r = self.means + (pull @ B) / stiffness
-        precision = stiffness / np.maximum(1 - stiffness * self.widths, 1e-6)
+        precision = stiffness / np.maximum(1 - stiffness * self.widths, stiffness / SHARPEST)
         self.denoise(r, precision)
 
         variances = self.p * (1 - self.p) + NARROWEST

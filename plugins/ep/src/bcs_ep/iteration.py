@@ -4,9 +4,9 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import Any
 
+import bcs
 import numpy as np
 
-import bcs
 from bcs_ep.systems import Balanced
 
 OVERHEAD = 2.5e-5  # nominal seconds that Python spends on one step
@@ -38,6 +38,7 @@ class Iteration(ABC):
 
     name: str
     cost: float  # nominal seconds of a step
+    setup_cost = 0.0
     patience = 1  # how many steps in a row must look converged
     change: Any = np.inf  # the mean square of the last step
 
@@ -72,11 +73,6 @@ class Iteration(ABC):
     @property
     def diverged(self) -> bool:
         return False
-
-    @property
-    def presentable(self) -> bool:
-        """Whether `p` may be given as an answer."""
-        return True
 
     def solution(self, p: np.ndarray, iterations: int, density: float, noise_std: float) -> bcs.Solution:
         density = density if self.data.density is None else self.data.density

@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+import bcs
 import numpy as np
 
-import bcs
 from bcs_ep.amp import Amp
 from bcs_ep.batch import solve_columns
 from bcs_ep.box import Box
@@ -14,8 +14,9 @@ from bcs_ep.iteration import Data, Iteration
 from bcs_ep.systems import Balanced, Whitened
 from bcs_ep.vamp import MatrixFreeVamp, WhitenedVamp
 
-SMALL = 400  # unknowns, up to which per-bit variances are cheap and matter most
-LONGEST_STEP = 0.3  # nominal seconds
+SMALL = 200  # unknowns, up to which a variance for each bit is cheap and matters most
+LARGE = 500  # unknowns, past which it gains nothing on a Gaussian matrix
+LONGEST_STEP = 0.2  # nominal seconds
 LONG_BOX, SHORT_BOX = 20_000, 50  # gradient steps: to convergence, and to settle a few tied bits
 MOST_ENTRIES = 2**23  # of a matrix that is copied in dense form
 
@@ -44,7 +45,8 @@ class MessagePassing:
             yield bcs.Step(0, bcs.Solution(np.full(problem.n, float(density)), info={"density": density}))
             return
         data = Data(problem.sensing, problem.y, problem.density, problem.noise_std)
-        yield from _Search(data, self.iterations, ctx).steps()
+        for stage, provisional in _stages(data, ctx.seed):
+            yield from _run(stage, provisional, self.iterations or stage.limit, ctx)
 
     def solve_batch(self, problems: Sequence[bcs.Problem], ctx: bcs.Context) -> list[bcs.Solution]:
         """Problems that differ only in y. It leaves them to `search` if A is too large to factorise."""
@@ -59,72 +61,70 @@ def _can_factorise(sensing: bcs.Sensing) -> bool:
     return Whitened.cost(sensing) < LONGEST_STEP and sensing.m * sensing.n <= MOST_ENTRIES
 
 
-@dataclass
-class _Search:
-    data: Data
-    iterations: int | None
-    ctx: bcs.Context
+def _stages(data: Data, seed: int) -> Iterator[tuple[Iteration, bool]]:
+    """From the cheapest form that suits A to the strongest, each with whether it is only provisional."""
+    sensing, balanced = data.sensing, Balanced.of(data.sensing)
+    small, factorise = sensing.n <= SMALL, _can_factorise(sensing)
+    stored = sensing.is_dense or sensing.is_sparse
+    structured = sensing.is_sparse or balanced.has_mean
+    # On a large matrix of independent entries, every form has the fixed point of AMP.
+    typical = sensing.generic and sensing.n > LARGE
+    with_ep = factorise and not typical
 
-    def steps(self) -> Iterator[bcs.Step]:
-        """From the cheapest form that suits A to the strongest."""
-        data, sensing, seed = self.data, self.data.sensing, self.ctx.seed
-        small, factorise = sensing.n <= SMALL, _can_factorise(sensing)
-        structured = sensing.is_sparse or Balanced.of(sensing).has_mean
-        # On a large matrix of independent entries, every form has the fixed point of AMP.
-        typical = sensing.generic and not small
-        stored = sensing.is_dense or sensing.is_sparse
+    stage: Iteration
+    if stored:
+        yield (stage := Amp(data, uneven=not (factorise or typical))), with_ep
+        if typical and stage.converged:
+            return
+    elif not (small and factorise):
+        yield (stage := MatrixFreeVamp(data)), with_ep
+    if structured and not small:
+        yield (box := Box(data, balanced, LONG_BOX, None, seed)), with_ep
+        if not with_ep and data.noise_std != 0:
+            yield Box(data, Balanced(sensing, as_given=True), LONG_BOX // 10, box.p, seed), False
 
-        stage: Iteration
-        if stored:
-            yield from self._run(stage := Amp(data, uneven=not (factorise or typical)))
-            if typical and stage.converged:
-                return
-        elif not (small and factorise):
-            yield from self._run(stage := MatrixFreeVamp(data), insist=not factorise)
-        if structured and not small:
-            yield from self._run(Box(data, None, seed, LONG_BOX, as_is=not factorise))
-        if factorise:
-            yield bcs.Step(Whitened.cost(sensing))
-            if not small:
-                yield from self._run(stage := WhitenedVamp(data), insist=typical)
-            if not typical:
-                yield from self._run(stage := Ep(data), insist=True)
-        elif stored:
-            yield from self._run(stage := MatrixFreeVamp(data), insist=True)
-
-        if not sensing.generic:
-            length = LONG_BOX if structured and small else SHORT_BOX
-            yield from self._run(Box(data, stage.p, seed, length, as_is=False))
-
-    def _run(self, stage: Iteration, insist: bool = False) -> Iterator[bcs.Step]:
-        """Iterate to convergence, and answer. With `insist`, answer even if it never comes."""
-        limit = self.iterations or stage.limit
-        average, streak = stage.p, 0
-        for count in range(1, limit + 1):
-            stage.step()
-            if stage.diverged:
-                yield bcs.Step(stage.cost)
-                return
-            streak = streak + 1 if stage.converged else 0
-            if streak >= stage.patience:
-                yield _offer(stage, stage.p, count)
-                return
-            if insist:
-                # A belief that keeps moving is best summed up by its recent average.
-                average = average + (stage.p - average) * (3 / (count + 2))
-            if self.ctx.remaining < stage.cost + 1e-3:
-                yield _offer(stage, stage.p, count, "time")
-            elif count == limit and (insist or isinstance(stage, Box)):
-                yield _offer(stage, average.clip(0, 1) if insist else stage.p, count, "iterations")
-            else:
-                yield bcs.Step(stage.cost)
+    if factorise:
+        # Where one variance suits all bits, VAMP is the better calibrated, and EP only tries for more.
+        alike = not (small or structured) and Whitened.of(sensing).has_even_columns
+        if not small:
+            yield (stage := WhitenedVamp(data)), with_ep and not alike
+        if with_ep:
+            yield (stage := Ep(data)), alike
+    elif stored:
+        yield (stage := MatrixFreeVamp(data)), False
+    if not sensing.generic:
+        yield Box(data, balanced, LONG_BOX if structured and small else SHORT_BOX, stage.p, seed), True
 
 
-def _offer(stage: Iteration, p: np.ndarray, count: int, limit: str | None = None) -> bcs.Step:
-    if not (stage.presentable or limit == "time"):
-        return bcs.Step(stage.cost)
+def _run(stage: Iteration, provisional: bool, limit: int, ctx: bcs.Context) -> Iterator[bcs.Step]:
+    """Iterate to convergence, and answer. A provisional stage answers only if certain or out of time."""
+    if stage.setup_cost:
+        yield bcs.Step(stage.setup_cost)
+    next_setup = min(Whitened.cost(stage.data.sensing), LONGEST_STEP)
+    average, streak = stage.p, 0
+    for count in range(1, limit + 1):
+        stage.step()
+        streak = streak + 1 if stage.converged else 0
+        settled = streak >= stage.patience
+        ending = settled or stage.diverged or count == limit
+        if not provisional:
+            # A belief that keeps moving is best summed up by its recent average.
+            average = average + (stage.p - average) * (3 / (count + 2))
+
+        solution = None
+        if settled and (stage.certain or not provisional):
+            solution = _answer(stage, stage.p, count)
+        elif count == limit and not provisional:
+            solution = _answer(stage, average.clip(0, 1), count, limit="iterations")
+        elif ctx.remaining < 1e-3 + (next_setup if ending else stage.cost):
+            solution = _answer(stage, stage.p, count, limit="time")
+        yield bcs.Step(stage.cost, solution)
+        if ending:
+            return
+
+
+def _answer(stage: Iteration, p: np.ndarray, count: int, **facts: str) -> bcs.Solution:
     noise_std = stage.data.noise_level(p, stage.noise_variance)
     solution = stage.solution(p, count, float(stage.density), float(noise_std))
-    if limit:
-        solution.info["limit"] = limit
-    return bcs.Step(stage.cost, solution)
+    solution.info.update(facts)
+    return solution

@@ -5,9 +5,8 @@ A vector has shape (length,), and a batch of them has shape (length, count).
 
 from functools import cached_property
 
-import numpy as np
-
 import bcs
+import numpy as np
 
 PROBE_SCATTER = 0.22  # equal norms, estimated from random probes, scatter by less than this share
 FLOP = 2e-11  # nominal seconds in a matrix-matrix product
@@ -19,11 +18,13 @@ def by_row(values: np.ndarray, like: np.ndarray) -> np.ndarray:
 
 
 class Balanced:
-    """B = T A, whose rows have about unit norm and no dominant common part. A is never copied."""
+    """B = T A, whose rows have about unit norm and no dominant common part. A is never copied.
 
-    def __init__(self, sensing: bcs.Sensing) -> None:
+    With `as_given`, the rows keep their relative sizes, so that noise on a short row is not magnified.
+    """
+
+    def __init__(self, sensing: bcs.Sensing, as_given: bool = False) -> None:
         self.A, self.m, self.n = sensing.A, sensing.m, sensing.n
-        self.weights = sensing.row_weights
         if sensing.is_dense:
             self.product_cost = 1e-10 * self.m * self.n
         elif sensing.is_sparse:
@@ -31,8 +32,8 @@ class Balanced:
         else:
             self.product_cost = 5e-5 + 1e-8 * self.n
             # Weights that only follow the probes' scatter would spoil orthogonal rows.
-            if sensing.row_norms.std() < PROBE_SCATTER * sensing.row_norms.mean():
-                self.weights = np.full(self.m, sensing.scale**-0.5)
+            as_given |= bool(sensing.row_norms.std() < PROBE_SCATTER * sensing.row_norms.mean())
+        self.weights = np.full(self.m, sensing.scale**-0.5) if as_given else sensing.row_weights
         self._transposed = self.A.T
 
         # Entries with a non-zero mean give one huge singular value, along A 1.
@@ -41,11 +42,11 @@ class Balanced:
         self._density_offset = 1 / (sums @ sums + 2)
         self._common: np.ndarray | None = None
         if sums @ sums > 3 * self.m + 10:
-            self._shrink(sums / np.linalg.norm(sums), np.count_nonzero(sensing.row_norms))
+            self._shrink(sums / np.linalg.norm(sums), float(np.sum((sensing.row_norms * self.weights) ** 2)))
 
     @classmethod
     def of(cls, sensing: bcs.Sensing) -> "Balanced":
-        return sensing.shared(cls, lambda: cls(sensing))
+        return sensing.shared("balanced system", lambda: cls(sensing))
 
     @property
     def has_mean(self) -> bool:
@@ -83,10 +84,10 @@ class Balanced:
             x = self.backward(self.forward(x / np.linalg.norm(x)))
         return 1.15 * float(np.linalg.norm(x))
 
-    def _shrink(self, direction: np.ndarray, rows: int) -> None:
+    def _shrink(self, direction: np.ndarray, energy: float) -> None:
         """Bring the energy along `direction` down to that of any other."""
         along = float(np.sum(self.backward(direction) ** 2))
-        elsewhere = (rows - along) / max(rows - 1, 1)
+        elsewhere = (energy - along) / max(energy - 1, 1)
         if 1e-12 < elsewhere < along:
             self._common = direction * np.sqrt(1 - np.sqrt(elsewhere / along))
             self.weights = self.weights / np.sqrt(elsewhere)
@@ -115,7 +116,7 @@ class Whitened:
 
     @classmethod
     def of(cls, sensing: bcs.Sensing, dtype: type = np.float64) -> "Whitened":
-        return sensing.shared((cls, dtype), lambda: cls(sensing, dtype))
+        return sensing.shared(("whitened system", dtype), lambda: cls(sensing, dtype))
 
     @staticmethod
     def cost(sensing: bcs.Sensing) -> float:
@@ -125,6 +126,11 @@ class Whitened:
 
     def transform(self, y: np.ndarray) -> np.ndarray:
         return (self.whitener @ y).astype(self.B.dtype, copy=False)
+
+    @cached_property
+    def has_even_columns(self) -> bool:
+        energies = np.einsum("ki,ki->i", self.B, self.B)
+        return bool(energies.std() < 0.2 * energies.mean())
 
     @cached_property
     def noise_covariance(self) -> np.ndarray:

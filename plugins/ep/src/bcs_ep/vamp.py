@@ -44,6 +44,7 @@ class WhitenedVamp(Vamp):
     def __init__(self, data: Data, dtype: type = np.float64) -> None:
         super().__init__(data, dtype)
         self.system = Whitened.of(data.sensing, dtype)
+        self.setup_cost = Whitened.cost(data.sensing)
         self.cost = 2 * OVERHEAD + 2e-10 * self.system.B.size
         self.y = self.system.transform(data.y)
         self.noise = np.full_like(self.density, (data.noise_std or 0) ** 2 * self.system.noise_unit)
@@ -79,7 +80,7 @@ class MatrixFreeVamp(Vamp):
         self.system = system = Balanced.of(data.sensing)
         self.operator = LinearOperator((system.m, self.n), system.forward, system.backward, dtype=float)
         self.y = system.transform(data.y)
-        self.gain, steps = data.sensing.shared(MatrixFreeVamp, self._probe)
+        self.gain, steps = data.sensing.shared("lsqr gain", self._probe)
         self.cost = (2 * steps + 2) * (OVERHEAD + system.product_cost)
         self.noise = 0.0
 
