@@ -1,4 +1,6 @@
 import logging
+import subprocess
+import sys
 import time
 import traceback
 
@@ -153,3 +155,50 @@ def test_a_retry_submits_again_only_if_no_answer_can_come(leap, easy, fault, val
     setattr(leap, fault, healthy)
     assert np.array_equal(best(DWaveHybrid().sample(easy[0], bcs.Context())), easy[1])
     assert len(leap.jobs) == jobs_in_all
+
+
+SOLVE = ["solver=dwave_hybrid", "problem.n=30", "problem.alpha=0.8", "out=rows"]
+
+
+def start(folder, *arguments):
+    command = [sys.executable, "-m", "bcs", *arguments, *SOLVE]
+    return subprocess.Popen(command, cwd=folder, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
+
+
+def finish(folder, *arguments):
+    """A command's exit code and output, once no token is in that or in any file."""
+    process = start(folder, *arguments)
+    output = process.communicate()[0]
+    written = b"".join(path.read_bytes() for path in folder.rglob("*") if path.is_file())
+    assert TOKEN.encode() not in output.encode() + written
+    return process.returncode, output
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [["run", "trials=21"], ["run", "-m", "seed=range(21)"], ["sweep", "prior.density=0.1:0.7:7", "trials=3"]],
+)
+def test_a_command_over_budget_is_refused_before_any_request(leap, tmp_path, arguments):
+    code, output = finish(tmp_path, *arguments)
+    assert (code, leap.requests) == (2, [])
+    assert "solver.budget=63" in output
+
+
+def test_a_rejected_token_fails_a_sweep_after_one_login(leap, tmp_path):
+    leap.refusals = {"GET solvers": 401}
+    code, output = finish(tmp_path, "sweep", "trials=3", "--no-plot")
+    assert (code, len(leap.requests)) == (1, 1)
+    assert "DWAVE_API_TOKEN" in output
+
+
+def test_a_killed_command_collects_its_job_when_run_again(leap, tmp_path):
+    leap.job_status = "IN_PROGRESS"
+    with start(tmp_path, "run") as process:
+        while not leap.jobs and process.poll() is None:
+            time.sleep(0.01)
+        process.kill()
+    leap.job_status = "COMPLETED"
+    code, output = finish(tmp_path, "run", "hydra.verbose=true")
+    assert (code, len(leap.jobs)) == (0, 1)
+    assert "recovered" in output
+    assert "job-0" in bcs.load(tmp_path / "rows").to_csv()

@@ -1,5 +1,6 @@
 """D-Wave's hybrid solver: on Leap where there are credentials, and on this machine otherwise."""
 
+import sys
 from dataclasses import dataclass, field
 from functools import cached_property
 from importlib import import_module
@@ -58,7 +59,13 @@ class DWaveHybrid:
         return self.seconds or float(np.interp(n, list(SHORTEST_JOBS), list(SHORTEST_JOBS.values())))
 
     def warm_up(self) -> None:
-        import_module(f"{__name__}.{self._backend}")
+        # Most of D-Wave's import time is scikit-learn, for an optional feature that no sampler uses.
+        sys.modules.setdefault("sklearn", None)  # type: ignore[arg-type]
+        try:
+            import_module(f"{__name__}.{self._backend}")
+        finally:
+            if sys.modules["sklearn"] is None:
+                del sys.modules["sklearn"]
 
     def sample(self, bqm: "dimod.BinaryQuadraticModel", ctx: bcs.Context) -> "dimod.SampleSet":
         if self._backend == "leap":
