@@ -10,6 +10,7 @@ from bcs.core.solution import Bid, Context, Solution, Status, Step
 from bcs.hooks import hookimpl
 from bcs.protocols import Outcome, Prior
 from bcs.registry import get_prior, get_theory
+from bcs.results.reading import load
 from bcs.solving.api import solve
 from bcs.solving.result import Result
 
@@ -34,6 +35,7 @@ __all__ = [
     "get_prior",
     "get_theory",
     "hookimpl",
+    "load",
     "require_annealing_options",
     "require_range",
     "solve",

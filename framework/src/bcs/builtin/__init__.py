@@ -2,6 +2,7 @@
 
 from bcs.builtin.any_dimod import AnyDimod
 from bcs.builtin.auto import Auto
+from bcs.builtin.learned import Forest, Network, Table
 from bcs.builtin.priors import Bernoulli, Deviation, Flipping
 from bcs.builtin.problems import Bernoulli01, File, Gaussian, Hadamard, Image
 from bcs.builtin.selectors import Bayes, Fixed
@@ -20,7 +21,7 @@ def bcs_solvers() -> list[type]:
 
 @hookimpl
 def bcs_selectors() -> list[type]:
-    return [Bayes, Fixed]
+    return [Bayes, Fixed, Forest, Network, Table]
 
 
 @hookimpl

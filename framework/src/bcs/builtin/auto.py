@@ -75,6 +75,7 @@ class Auto:
     """Tries the installed solvers that suit the problem, and stops at the first verified answer."""
 
     name = "auto"
+    theory = "box_l1"
     members: list[str] = field(default_factory=list)  # all that can join, if empty
 
     def __post_init__(self) -> None:
@@ -90,10 +91,6 @@ class Auto:
 
     def fingerprint(self) -> dict[str, Any]:
         return {entry.name: getattr(entry.cls, "revision", 0) for entry in self._entries()}
-
-    def warm_up_members(self) -> None:
-        for member in self._members(100):
-            warm_up(member, Context())
 
     def search(self, problem: Problem, ctx: Context) -> Iterator[Step]:
         queue = [

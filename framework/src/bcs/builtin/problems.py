@@ -9,6 +9,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
+from bcs.builtin.paths import file_digest, path_field
 from bcs.core.errors import InputError, require_range
 from bcs.core.limits import MAX_SIDE, require_size
 from bcs.core.precision import Precision
@@ -103,19 +104,6 @@ class Hadamard(Ensemble):
         from bcs.builtin.hadamard import subsampled_hadamard
 
         return subsampled_hadamard(m, n, rng)
-
-
-def file_digest(path: str) -> str:
-    try:
-        with Path(path).open("rb") as file:
-            return hashlib.file_digest(file, "sha256").hexdigest()
-    except OSError as error:
-        raise InputError(f"cannot read {path}: {error.strerror}") from None
-
-
-def path_field() -> Any:
-    """A file counts by its content, so its name stays out of a row's key."""
-    return field(default=None, metadata={"identity": False})
 
 
 @dataclass

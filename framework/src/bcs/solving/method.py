@@ -18,7 +18,6 @@ from bcs.solving import sampling
 from bcs.solving.searching import Answer, drive
 
 DEFAULT_TIME_LIMIT = 30.0  # of a search; other solvers end by themselves
-COMPILING = 2.0  # a warm-up of more seconds than this is a first compilation, and is off the clock
 
 
 def all_threads() -> int:
@@ -52,8 +51,9 @@ def warm_up(component: Any, ctx: Context) -> None:
     start = time.monotonic()
     if hasattr(component, "warm_up"):
         component.warm_up()
-    if (taken := time.monotonic() - start) > COMPILING:
+    if (taken := time.monotonic() - start) > ctx.slow_warm_up:
         ctx.deadline += taken
+        ctx.untimed += taken
 
 
 def takes_selector(component: Any) -> bool:
@@ -87,9 +87,14 @@ class Method:
     def charge(self, n: int) -> float:
         return self.component.charge(n) if hasattr(self.component, "charge") else 0.0
 
-    def deadline(self) -> float:
+    @property
+    def seconds(self) -> float:
+        """The time that one solve may take."""
         default = DEFAULT_TIME_LIMIT if hasattr(self.solver, "search") else np.inf
-        return time.monotonic() + (default if self.time_limit is None else self.time_limit)
+        return default if self.time_limit is None else self.time_limit
+
+    def deadline(self) -> float:
+        return time.monotonic() + self.seconds
 
     def solve(self, problem: Problem, ctx: Context) -> Answer:
         self._accept(problem)

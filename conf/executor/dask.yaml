@@ -1,0 +1,3 @@
+# A local Dask cluster, or the scheduler at `address`.
+name: dask
+address: null

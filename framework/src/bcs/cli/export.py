@@ -1,0 +1,21 @@
+"""`bcs export`."""
+
+from pathlib import Path
+
+import click
+
+from bcs.core.errors import InputError
+from bcs.files import write_table
+from bcs.results.reading import frames
+
+
+@click.command()
+@click.argument("folder", type=click.Path(path_type=Path))
+@click.option("-o", "--output", type=click.Path(path_type=Path), help="The CSV file.  [default: FOLDER/rows.csv]")
+def command(folder: Path, output: Path | None) -> None:
+    """Write stored results as CSV."""
+    output = output or folder / "rows.csv"
+    if output.suffix.lower() != ".csv":
+        raise InputError(f"the output must be a .csv file, not {output}")
+    write_table(output, frames(folder))
+    click.echo(output)

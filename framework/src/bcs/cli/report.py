@@ -1,0 +1,24 @@
+"""`bcs report`."""
+
+from pathlib import Path
+
+import click
+
+from bcs.core.errors import InputError
+from bcs.files import atomic
+
+
+@click.command()
+@click.argument("folder", type=click.Path(path_type=Path))
+@click.option("-o", "--output", type=click.Path(path_type=Path), help="The page.  [default: FOLDER/report.html]")
+def command(folder: Path, output: Path | None) -> None:
+    """Write stored results as one self-contained HTML page."""
+    from bcs.plots.report import page
+
+    output = output or folder / "report.html"
+    if output.suffix.lower() not in (".html", ".htm"):
+        raise InputError(f"the output must be an .html file, not {output}")
+    text = page(folder)
+    with atomic(output) as temporary:
+        temporary.write_text(text, encoding="utf-8")
+    click.echo(output)

@@ -1,0 +1,120 @@
+"""One job of `bcs run`: solve the trials that are not stored yet, and print a summary."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+import click
+import numpy as np
+
+from bcs.cli import config
+from bcs.cli.terminal import duration, spinner
+from bcs.core.errors import InputError, SolverError
+from bcs.core.problem import Instance
+from bcs.core.solution import Context
+from bcs.registry import build, registry
+from bcs.results.columns import Row
+from bcs.results.store import Store
+from bcs.solving import trial
+from bcs.solving.advice import hints
+from bcs.solving.cell import Cell, component
+from bcs.solving.method import all_threads
+from bcs.sweep.engine import charge
+from bcs.sweep.grid import Block, Config
+
+
+def run_trials(settings: Config, priced: list[int], brief: bool) -> None:
+    """`priced` holds the keys of the paid solves that the command's budget covers."""
+    cell = Block(settings).cell([])
+    store = Store(settings["out"])
+    store.record({"command": "run", "config": settings, "versions": config.versions()})
+    store.set_damaged_aside()
+    keys = np.sort(cell.keys(np.arange(settings["trials"])))
+    stored = {row["key"]: row for table in store.tables(keys) for row in table.to_pylist() if not row["error"]}
+
+    rows, notes = [], []
+    for row in trial.blank_rows(cell, range(settings["trials"])):
+        picture = store.folder / f"image-{row['key'] % 2**32:08x}.png"
+        lost_picture = cell.problem.name == "image" and not picture.exists() and not charge(cell)
+        if row["key"] in stored and not lost_picture:
+            rows.append(stored[row["key"]])
+        elif charge(cell) and row["key"] not in priced:
+            raise InputError("a paid solver needs all its jobs on the command line, so that their cost is known")
+        else:
+            notes = _solve(cell, row, store, picture, alone=not brief)
+            rows.append(row)
+        notes += [f"picture: {picture}"] if picture.exists() and len(rows) == settings["trials"] else []
+
+    lines = [_title(rows[0]), "  " + _outcome(rows)]
+    if prediction := _prediction(cell, settings["theory"]):
+        lines.append(f"  {prediction}")
+    reused = " (stored earlier)" if len(stored) == len(rows) else ""
+    click.echo("\n".join([*lines, *(f"  {note}" for note in notes), f"  rows: {store.folder}{reused}"]))
+
+
+def _solve(cell: Cell, row: Row, store: Store, picture: Path, alone: bool) -> list[str]:
+    """Fill in the row and store it. Returns hints for the user."""
+    try:
+        with spinner(enabled=alone) as progress:
+            outcome, instance, answer = trial.attempt(cell, row["trial"], Context(threads=all_threads(), progress=progress))
+    except InputError:
+        raise
+    except Exception as error:
+        store.append([row | {"error": trial.describe(error)}])
+        failure = SolverError(f"{cell.solver.name} failed: {trial.describe(error)}")
+        if not alone:  # Hydra raises a job's error only when all jobs have ended
+            click.echo(f"{_title(row)}\n  {failure}", err=True)
+        raise failure from None
+    row |= outcome
+    if answer.solution.info.get("limit") == "interrupted":
+        click.echo(f"{_title(row)}\n  {_outcome([row])}")
+        raise KeyboardInterrupt
+    store.append([row])
+    if instance.shape:
+        _draw(picture, instance, answer.solution.estimate)
+    return [hint for hint in hints(answer) if "--" not in hint]
+
+
+def _draw(path: Path, instance: Instance, estimate: np.ndarray) -> None:
+    from bcs.plots.images import draw_recovery
+
+    draw_recovery(path, instance, estimate)
+
+
+def _title(row: Row) -> str:
+    solver = row["solver"] + (f" ({row['note']})" if row["note"] else "")
+    sizes = [f"{name}={row[name]:.4g}" if name != "n" else f"n={row[name]}" for name in ("n", "m", "alpha", "density", "noise_std") if row.get(name)]
+    prior = "" if row["prior"] == "bernoulli" else f", prior {row['prior']} (side information)"
+    selector = f", selector {row['selector']}" if row.get("selector") and row.get("lam") is not None else ""
+    return f"{solver}{selector} on {row['problem']} {' '.join(sizes)}{prior}"
+
+
+def _outcome(rows: list[Row]) -> str:
+    seconds = duration(float(np.mean([row["seconds"] for row in rows])))
+    scored = rows[0].get("mse") is not None
+    mse = [f"MSE {np.mean([row['mse'] for row in rows]):.3g}"] if scored else []
+    if len(rows) > 1:
+        statuses = [row["status"] for row in rows]
+        counts = [f"{statuses.count(status)} {status}" for status in sorted(set(statuses))]
+        exact = [f"{sum(row['exact'] for row in rows)} exact"] if scored else []
+        return f"{len(rows)} trials: " + ", ".join([*counts, *exact, *mse, f"{seconds} each"])
+    row, info = rows[0], json.loads(rows[0]["info"])
+    parts = ["exact" if row["exact"] else f"{row['bit_errors']:,} wrong bits"] if scored else []
+    parts += [*mse, f"residual {row['residual']:.2g}"]
+    parts += [f"lambda {row['lam']:.3g}"] if row["lam"] is not None else []
+    parts += [seconds + (f" (by {info['member']})" if "member" in info else "")]
+    parts += [f"stopped early: {info['limit']}"] if "limit" in info else []
+    return f"{row['status']}: " + ", ".join(parts)
+
+
+def _prediction(cell: Cell, chosen: dict[str, Any] | None) -> str | None:
+    """What the chosen theory, or else the solver's own, says of this setting."""
+    source, prior = component(cell.problem), component(cell.prior)
+    own = getattr(component(cell.solver), "theory", None)
+    applies = source.name == "gaussian" and not source.noise_std and own in registry().entries("theory")
+    if not hasattr(source, "alpha") or not (chosen or applies):
+        return None
+    options = dict(chosen or {"name": own})
+    theory = build("theory", options.pop("name"), **options)
+    mse = f", MSE {theory.mse(prior, source.alpha):.3g}" if hasattr(theory, "mse") else ""
+    return f"theory {theory.name}, for large n: exact above alpha={theory.critical_alpha(prior):.3f}{mse}"

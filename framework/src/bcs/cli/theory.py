@@ -1,0 +1,54 @@
+"""`bcs theory`."""
+
+from pathlib import Path
+
+import click
+
+from bcs.cli import config
+from bcs.cli.overrides import parse
+from bcs.cli.terminal import print_table
+from bcs.core.errors import InputError
+from bcs.solving.cell import component
+
+MOST_LINES = 10_000
+
+
+@click.command()
+@click.argument("overrides", nargs=-1, shell_complete=config.complete_overrides)
+@click.option("-o", "--output", type=click.Path(path_type=Path), help="The plot of a range.  [default: OUT/theory.png, with out=runs]")
+def command(overrides: tuple[str, ...], output: Path | None) -> None:
+    """Print a theory's threshold, and its MSE at problem.alpha. A range gives a table and a plot.
+
+    \b
+    bcs theory theory=mem prior=deviation prior.epsilon=0.2 problem.alpha=0.3
+    bcs theory theory=box_l1,amp prior.density=0.05:0.95:19
+    """
+    words = [parse(text) for text in ("theory=box_l1", *overrides)]
+    if any(word.key == "solver" or word.text() == "theory=null" for word in words):
+        raise InputError("bcs theory takes theory=, and no solver. `bcs sweep` draws the two together")
+    grid = config.Composer().grid(words, theories=True)
+    if grid.solves > MOST_LINES:
+        raise InputError(f"this table has {grid.solves:,} lines, and the limit is {MOST_LINES:,}. Use `bcs sweep`")
+    axes = list(dict.fromkeys(key for block in grid.blocks for key in block.axes))
+    at_alpha = any(word.key == "problem.alpha" for word in words)
+
+    lines = []
+    for cell, _ in grid:
+        theory, prior, source = component(cell.solver), component(cell.prior), component(cell.problem)
+        parts = {"theory": theory, "prior": prior, "problem": source}
+        keys = dict.fromkeys(["prior.density", *axes, *["problem.alpha"] * at_alpha])
+        line = {"theory": theory.name, "prior": prior.name}
+        line |= {key.split(".")[1]: getattr(parts[key.split(".")[0]], key.split(".")[1], None) for key in keys}
+        line["critical_alpha"] = float(theory.critical_alpha(prior))
+        if at_alpha:
+            line["mse"] = float(theory.mse(prior, source.alpha)) if hasattr(theory, "mse") else None
+        lines.append(line)
+    print_table(list(lines[0]), [list(line.values()) for line in lines])
+
+    if axes:
+        from bcs.plots import canvas, draw
+
+        across = "alpha" if "problem.alpha" in axes else axes[0].split(".")[1]
+        output = output or Path(grid.blocks[0].config["out"] or "runs", "theory.png")
+        canvas.save(draw.predictions(lines, across), output)
+        click.echo(f"plot: {output}", err=True)

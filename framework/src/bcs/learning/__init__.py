@@ -1,0 +1,1 @@
+"""Learning lambda from a search: the trained model, and its training."""

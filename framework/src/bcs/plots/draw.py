@@ -1,0 +1,120 @@
+"""Phase diagrams and curves."""
+
+import logging
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.colors import Normalize
+from matplotlib.figure import Figure
+
+from bcs.plots.canvas import grid, styled, wrapped
+from bcs.plots.panels import METRICS, Panel, Panels, measure, pretty
+
+MOST_PANELS = 24
+MOST_MSE = 0.5  # the top of the colour scale, as in the papers
+
+
+@styled
+def figure(data: Panels, metric: str | None = None, theory: str | None = None, columns: int | None = None) -> Figure:
+    """A phase diagram for each panel if there are two axes, and else a curve for each."""
+    if metric is None:
+        scored = all(panel.cells.scored.any() for panel in data.panels)
+        metric = "mse" if scored else "recovery" if any(panel.cells.exact.any() or panel.is_theory for panel in data.panels) else "seconds"
+    panels = data.panels[:MOST_PANELS]
+    if len(panels) < len(data.panels):
+        logging.getLogger("bcs").warning("drawing %d of %d panels; choose with bcs plot --where", len(panels), len(data.panels))
+    if data.y is None:
+        drawn, (axes,) = grid(1, 1, 5.4, 3.6 + 0.16 * len(panels))
+        curves(axes, data, panels, metric, theory)
+        if any(panel.label for panel in panels):
+            drawn.legend(loc="outside lower center", frameon=False)
+        return drawn
+    return phase_diagrams(panels, data.x, data.y, metric, theory, columns)
+
+
+@styled
+def phase_diagrams(panels: Sequence[Panel], x: str, y: str, metric: str, theory: str | None, columns: int | None) -> Figure:
+    drawn, all_axes = grid(len(panels), columns or (2 if len(panels) == 4 else min(len(panels), 3 + (len(panels) > 9))))
+    values = [measure(panel.cells, metric)[0] for panel in panels]
+    finite = np.concatenate([each[np.isfinite(each)] for each in values])
+    low, high = (finite.min(), finite.max()) if finite.size else (0, 1)
+    scale = Normalize(*{"mse": (0, min(high, MOST_MSE) or MOST_MSE), "recovery": (0, 1)}.get(metric, (low, high)))
+    boundaries = {}
+    for axes, panel, value in zip(all_axes, panels, values, strict=True):
+        mesh = heat_map(axes, panel.cells[x], panel.cells[y], value, scale, "viridis" if metric == "recovery" else "viridis_r")
+        axes.set(xlabel=pretty(x), ylabel=pretty(y), title=wrapped(panel.label))
+        if y == "alpha" and (model := panel.theory(theory)) and panel.prior(**{x: panel.cells[x].iloc[0]}):
+            across = np.linspace(*np.quantile(panel.cells[x].to_numpy(float), [0, 1]), 100)
+            critical = [model.critical_alpha(panel.prior(**{x: value})) for value in across]
+            (boundaries[model.name],) = axes.plot(across, critical, "r--", linewidth=1.2, scalex=False, scaley=False)
+    capped = metric == "mse" and high > MOST_MSE
+    drawn.colorbar(mesh, ax=all_axes, label=METRICS[metric], extend="max" if capped else "neither", aspect=30)
+    if boundaries:
+        names = f"threshold for large N: {', '.join(boundaries)}"
+        drawn.legend(list(boundaries.values())[:1], [names], loc="outside lower center", frameon=False)
+    return drawn
+
+
+def heat_map(axes: Any, x: Any, y: Any, values: np.ndarray, scale: Normalize, colours: str) -> Any:
+    (across, column), (up, row) = (np.unique(np.asarray(each, float), return_inverse=True) for each in (x, y))
+    image = np.full((len(up), len(across)), np.nan)
+    image[row, column] = values
+    axes.set_facecolor("0.85")
+    return axes.pcolormesh(_edges(across), _edges(up), image, norm=scale, cmap=colours, rasterized=True)
+
+
+def _edges(centres: np.ndarray) -> np.ndarray:
+    gaps = np.diff(centres) if len(centres) > 1 else np.array([0.02])
+    return np.append(centres - np.append(gaps[0], gaps[: len(centres) - 1]) / 2, centres[-1] + gaps[-1] / 2)
+
+
+def curves(axes: Any, data: Panels, panels: Sequence[Panel], metric: str, theory: str | None = None) -> None:
+    """Means with their 95% intervals; the matching theory is dashed."""
+    for k, panel in enumerate(panels):
+        cells, colour = panel.cells.sort_values(data.x), f"C{k % 10}"
+        value, low, high = measure(cells, metric)
+        label = wrapped(panel.label, 90)
+        if not data.is_numeric(data.x):
+            reach = np.maximum([value - low, high - value], 0)
+            axes.errorbar(cells[data.x].astype(str).tolist(), value, reach, fmt="o", color=colour, capsize=3, label=label)
+            axes.margins(x=0.3)
+            continue
+        across = cells[data.x].to_numpy(float)
+        marker = "" if panel.is_theory and len(across) > 1 else "os^"[k // 10]
+        axes.plot(across, value, marker=marker, markersize=3, color=colour, label=label)
+        if not panel.is_theory:
+            axes.fill_between(across, low, high, color=colour, alpha=0.2, linewidth=0)
+            if data.x == "alpha" and (model := panel.theory(theory)) and (prior := panel.prior()):
+                _prediction(axes, model, prior, across, metric, colour)
+    axes.set(xlabel=pretty(data.x), ylabel=METRICS[metric])
+    axes.grid(alpha=0.3)
+
+
+def _prediction(axes: Any, model: Any, prior: Any, alphas: np.ndarray, metric: str, colour: str) -> None:
+    style = {"color": colour, "linestyle": "--", "linewidth": 1}
+    label = f"dashed: theory {model.name}"
+    label = "" if label in axes.get_legend_handles_labels()[1] else label
+    if metric == "mse" and hasattr(model, "mse"):
+        fine = np.linspace(alphas.min(), alphas.max(), 150)
+        axes.plot(fine, [model.mse(prior, alpha) for alpha in fine], label=label, **style)
+    else:
+        axes.axvline(model.critical_alpha(prior), label=label, **style)
+
+
+@styled
+def predictions(lines: list[dict[str, Any]], across: str) -> Figure:
+    """The table of `bcs theory`: MSE where it has one, and else the threshold."""
+    table = pd.DataFrame(lines)
+    up = "mse" if "mse" in table and table.mse.notna().any() else "critical_alpha"
+    others = [name for name in table if name not in (across, "mse", "critical_alpha")]
+    groups = list(table.groupby(others, dropna=False, sort=False))[:MOST_PANELS]
+    drawn, (axes,) = grid(1, 1, 5.4, 3.6 + 0.16 * len(groups))
+    for values, part in groups:
+        label = ", ".join(f"{name}={value}" for name, value in zip(others, values, strict=True) if pd.notna(value))
+        axes.plot(part[across], part[up].astype(float), label=label)
+    axes.set(xlabel=across, ylabel=METRICS.get(up, "critical alpha"))
+    axes.grid(alpha=0.3)
+    drawn.legend(loc="outside lower center", frameon=False)
+    return drawn

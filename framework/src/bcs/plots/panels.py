@@ -1,0 +1,164 @@
+"""Arranges a summary of results: which settings are axes, and which make separate panels or curves."""
+
+import dataclasses
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.special import ndtri, stdtrit
+
+from bcs.core.errors import InputError
+from bcs.registry import build, registry
+from bcs.results.columns import THEORY
+from bcs.results.reading import TOTALS
+
+METRICS = {
+    "mse": "mean squared error",
+    "log_mse": "log10 of mean squared error",
+    "recovery": "share recovered exactly",
+    "seconds": "seconds per solve",
+}
+LOWEST_MSE = 1e-12
+NAMES = ("solver", "note", "selector", "problem", "prior")
+ALIASES = {"problem.alpha": "alpha", "problem.n": "n", "problem.noise_std": "noise_std", "prior.density": "density"}
+
+
+@dataclass
+class Panel:
+    label: str
+    settings: dict[str, Any]
+    cells: pd.DataFrame  # the axes, and the sums in TOTALS
+
+    @property
+    def is_theory(self) -> bool:
+        return self.settings["solver"].startswith(THEORY)
+
+    def theory(self, name: str | None = None) -> Any:
+        """The named theory, or the one that goes with this solver, if it applies and is installed."""
+        solver = self.settings["solver"]
+        entry = registry().entries("solver").get(solver)
+        if name:
+            return build("theory", name)
+        name = solver.removeprefix(THEORY) if self.is_theory else entry and getattr(entry.cls, "theory", None)
+        applies = self.settings.get("problem") == "gaussian" and not self.settings.get("noise_std")
+        return build("theory", name) if applies and name and name in registry().entries("theory") else None
+
+    def prior(self, **changes: Any) -> Any:
+        """This panel's prior at the given values of the axes; None if its plugin is gone."""
+        settings = self.settings | changes
+        entry = registry().entries("prior").get(settings["prior"])
+        if entry is None:
+            return None
+        options = {key.removeprefix("prior."): value for key, value in settings.items() if key == "density" or key.startswith("prior.")}
+        fields = {field.name for field in dataclasses.fields(entry.cls)}
+        return entry.cls(**{key: value for key, value in options.items() if key in fields})
+
+
+class Panels:
+    """With one axis, or none, `y` is None. `where` keeps the rows that have the given settings."""
+
+    def __init__(self, summary: pd.DataFrame, x: str | None = None, y: str | None = None, where: dict[str, str] | None = None) -> None:
+        self.summary = summary
+        for name, value in (where or {}).items():
+            self._keep(self._column(name), value)
+        settings = [name for name in self.summary if name not in TOTALS]
+        self.varying = [name for name in settings if self.summary[name].nunique() > 1]
+        self.x, self.y = (self._column(x), y and self._column(y)) if x else self._axes(y and self._column(y))
+        if self.x == self.y or (self.y and not (self.is_numeric(self.x) and self.is_numeric(self.y))):
+            raise InputError("a phase diagram needs two different settings that are numbers")
+        axes = [self.x, *([self.y] if self.y else [])]
+        rest = [name for name in settings if name not in axes]
+        rest.sort(key=lambda name: (name != "n", name not in NAMES, NAMES.index(name) if name in NAMES else 0))
+        self.panels = []
+        for values, cells in self.summary.groupby(rest, observed=True, dropna=False):
+            chosen = {name: value for name, value in zip(rest, values, strict=True) if not pd.isna(value)}
+            if len(cells := cells.dropna(subset=axes)):
+                self.panels.append(Panel("", {"solver": "", **chosen}, cells[axes + TOTALS]))
+        self._label()
+
+    def is_numeric(self, name: str) -> bool:
+        return self.summary[name].cat.categories.dtype.kind in "if"
+
+    def _column(self, name: str) -> str:
+        name = ALIASES.get(name, name)
+        if name not in self.summary or name in TOTALS:
+            valid = ", ".join(column for column in self.summary if column not in TOTALS)
+            raise InputError(f"these results have no setting '{name}'. Choose from: {valid}")
+        return name
+
+    def _keep(self, name: str, value: str) -> None:
+        present = self.summary[name].dropna().unique().tolist()
+        matches = [each for each in present if value in (str(each), _text(each))]
+        if not matches:
+            raise InputError(f"no row has {name}={value}. Choose from: {', '.join(map(_text, sorted(present)[:30]))}")
+        self.summary = self.summary[self.summary[name].isin(matches)]
+
+    def _axes(self, y: str | None) -> tuple[str, str | None]:
+        """Alpha goes up and density across, as in the papers; after them, the settings with most values."""
+        counts = self.summary.groupby("solver", observed=True)[[n for n in self.varying if self.is_numeric(n)]].nunique().max()
+        numeric = sorted(counts[counts > 1].index, key=lambda name: (counts[name] < 3, name != "alpha", name != "density", -counts[name]))
+        numeric = [name for name in numeric if name != y]
+        if y:
+            return (numeric or ["density"])[0], y
+        if len(numeric) > 1 and counts[numeric[1]] >= 3:
+            return numeric[1], numeric[0]
+        return (numeric or ["solver"])[0], None
+
+    def _label(self) -> None:
+        """Name the solver, and whatever tells a panel from the others of that solver."""
+        for panel in self.panels:
+            own = panel.settings
+            kin = [other.settings for other in self.panels if other.settings["solver"] == own["solver"]]
+            parts = [own["solver"].replace(THEORY, "theory ")] if own["solver"] else []
+            parts += [own["note"]] if "note" in own else []
+            for name, value in own.items():
+                if name in ("solver", "note"):
+                    continue
+                peers = kin if name.startswith(("solver.", "theory.")) else [other.settings for other in self.panels]
+                if name.endswith(".fingerprint"):
+                    peers = [other for other in kin if {**other, name: value} == own]
+                differs = any(other.get(name, value) != value for other in peers)
+                if differs or (name == "selector" and value != "bayes" and "selector.value" not in own):
+                    parts.append(f"{pretty(name)}={_text(value)}")
+            if own.get("prior") in ("deviation", "flipping"):
+                parts.append("side information")
+            panel.label = ", ".join(parts)
+
+
+def _text(value: Any) -> str:
+    return f"{value:.6g}" if isinstance(value, float) else str(value)
+
+
+def pretty(name: str) -> str:
+    return "lambda" if name == "selector.value" else name.removeprefix("prior.").removeprefix("solver.")
+
+
+def measure(cells: pd.DataFrame, metric: str) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Each cell's value, and the ends of its 95% interval: Wilson's for a share, Student's for a mean."""
+    solved = (cells.rows - cells.errors).replace(0, np.nan).to_numpy()
+    if metric == "seconds":
+        return (cells.seconds.to_numpy() / solved,) * 3
+    if metric == "recovery":
+        share, z = cells.exact.to_numpy() / solved, ndtri(0.975)
+        centre, half = share + z * z / (2 * solved), z * np.sqrt((share * (1 - share) + z * z / (4 * solved)) / solved)
+        return share, *((centre + sign * half) / (1 + z * z / solved) for sign in (-1, 1))  # type: ignore[return-value]
+    count = cells.scored.replace(0, np.nan).to_numpy()
+    mean, freedom = cells.mse.to_numpy() / count, np.maximum(count - 1, 1)
+    half = stdtrit(freedom, 0.975) * np.sqrt(np.maximum(cells.mse_squared.to_numpy() / count - mean**2, 0) / freedom)
+    values = mean, np.maximum(mean - half, 0), mean + half
+    return values if metric == "mse" else tuple(np.log10(np.maximum(each, LOWEST_MSE)) for each in values)  # type: ignore[return-value]
+
+
+def half_point(cells: pd.DataFrame) -> float | None:
+    """The alpha at which a monotone fit to the recovery rate crosses one half, if it does."""
+    from scipy.optimize import isotonic_regression
+
+    cells = cells[cells.rows > cells.errors].sort_values("alpha")
+    if len(cells) < 2:
+        return None
+    rate = isotonic_regression(measure(cells, "recovery")[0], weights=(cells.rows - cells.errors).to_numpy()).x
+    above = int(np.searchsorted(rate, 0.5))
+    if above in (0, len(rate)):
+        return None
+    return float(np.interp(0.5, rate[above - 1 : above + 1], cells.alpha.to_numpy(float)[above - 1 : above + 1]))

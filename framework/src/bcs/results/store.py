@@ -1,0 +1,147 @@
+"""A folder of immutable Parquet shards and a manifest, which any number of commands may write at once."""
+
+import hashlib
+import json
+import logging
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+from filelock import FileLock
+
+from bcs.core.errors import InputError
+from bcs.files import atomic
+from bcs.results.columns import OUTCOMES, SETTINGS, Row
+
+FORMAT = 1
+log = logging.getLogger("bcs")
+
+
+def _digest(data: Any) -> str:
+    return hashlib.sha256(data).hexdigest()[:24]
+
+
+class Store:
+    """A shard is named by the digest of its bytes. Failed rows have their own shards, which a retry replaces."""
+
+    def __init__(self, folder: str | Path) -> None:
+        self.folder = Path(folder)
+        self._rows = self.folder / "rows"
+        self._lock = FileLock(self.folder / ".lock")
+        self._done = np.empty(0, np.int64)  # sorted
+        self._seen: set[Path] = set()
+        if self.folder.is_file():
+            raise InputError(f"{self.folder} is a file, and results need a folder")
+        self.manifest()
+
+    def manifest(self) -> dict[str, Any]:
+        path = self.folder / "manifest.json"
+        if not path.exists():
+            return {"bcs_format": FORMAT, "runs": []}
+        try:
+            manifest = json.loads(path.read_text(encoding="utf-8"))
+            version, _ = int(manifest["bcs_format"]), manifest["runs"]
+        except (ValueError, KeyError, TypeError):
+            raise InputError(f"{path} is damaged or is not from bcs. Move it away, or choose another out=") from None
+        if version > FORMAT:
+            raise InputError(f"{self.folder} has format {version}, and this bcs reads up to {FORMAT}. Upgrade bcs")
+        return manifest
+
+    def record(self, run: dict[str, Any]) -> None:
+        """Add a command's config and package versions to the manifest."""
+        self._rows.mkdir(parents=True, exist_ok=True)
+        run = json.loads(json.dumps(run, default=str))
+        with self._lock:
+            manifest = self.manifest()
+            if run not in manifest["runs"]:
+                manifest["runs"].append(run)
+                with atomic(self.folder / "manifest.json") as path:
+                    path.write_text(json.dumps(manifest, indent=1), encoding="utf-8")
+
+    def shards(self, kind: str = "*") -> list[Path]:
+        return sorted(self._rows.glob(f"{kind}-{'?' * 24}.parquet"))
+
+    def tables(self, keys: np.ndarray | None = None) -> Iterator[pa.Table]:
+        """Each sound shard, cut down to the rows with the given sorted keys."""
+        for path in self.shards():
+            if (shard := self._open(path)) and (keys is None or contains(keys, _keys(shard)).any()):
+                table = shard.read(use_threads=False)
+                yield table if keys is None else table.filter(contains(keys, _keys(shard)))
+
+    def refresh(self) -> None:
+        """Learn the keys of shards that are new since the last look."""
+        new = [path for path in self.shards("rows") if path not in self._seen]
+        self._seen.update(new)
+        if found := [_keys(shard) for path in new if (shard := self._open(path))]:
+            self._done = np.sort(np.concatenate([self._done, *found]), kind="stable")
+
+    def has(self, keys: np.ndarray) -> np.ndarray:
+        """Which keys have a row without an error, as of the last refresh."""
+        return contains(self._done, keys)
+
+    def set_damaged_aside(self) -> None:
+        """Move damaged shards out of the rows' folder, so that their rows are computed again."""
+        with self._lock:
+            for path in self.shards():
+                if not path.stem.endswith(_digest(path.read_bytes())):
+                    (self.folder / "damaged").mkdir(exist_ok=True)
+                    moved = path.replace(self.folder / "damaged" / path.name)
+                    log.warning("warning: %s is damaged. It is now %s; its rows count as missing", path, moved)
+
+    def append(self, rows: list[Row]) -> None:
+        """Store the rows that are not there yet."""
+        if not rows:
+            return
+        table = _table(rows)
+        with self._lock:
+            self.refresh()
+            keys, first = np.unique(table["key"].to_numpy(), return_index=True)
+            table = table.take(np.sort(first[~self.has(keys)]))
+            for path in self.shards("errors"):
+                if (shard := self._open(path)) and (retried := contains(keys, _keys(shard))).any():
+                    path.unlink()
+                    self._write("errors", shard.read().filter(~retried))
+            self._write("rows", table.filter(table["error"].is_null()))
+            self._write("errors", table.filter(table["error"].is_valid()))
+
+    def _write(self, kind: str, table: pa.Table) -> None:
+        if len(table):
+            sink = pa.BufferOutputStream()
+            pq.write_table(table, sink, compression="zstd")
+            data = sink.getvalue()
+            with atomic(self._rows / f"{kind}-{_digest(data)}.parquet") as path:
+                path.write_bytes(data)
+
+    def _open(self, path: Path) -> pq.ParquetFile | None:
+        try:
+            data = path.read_bytes()
+        except FileNotFoundError:  # another command has just retried these errors
+            return None
+        if path.stem.endswith(_digest(data)):
+            return pq.ParquetFile(pa.BufferReader(data))
+        log.warning("warning: %s is damaged, and is left out. Rerun its command to compute it again", path)
+        return None
+
+
+def contains(ordered: np.ndarray, keys: np.ndarray) -> np.ndarray:
+    if not len(ordered):
+        return np.zeros(len(keys), bool)
+    return ordered.take(ordered.searchsorted(keys), mode="clip") == keys
+
+
+def _keys(shard: pq.ParquetFile) -> np.ndarray:
+    return shard.read(["key"], use_threads=False)["key"].to_numpy()
+
+
+def _table(rows: list[Row]) -> pa.Table:
+    fixed = SETTINGS | OUTCOMES
+    columns = {name: pa.array([row.get(name) for row in rows], kind) for name, kind in fixed.items()}
+    for name in sorted(set().union(*rows) - set(fixed)):
+        values = [row.get(name) for row in rows]
+        if not set(map(type, values)) <= {int, float, type(None)}:
+            values = [value if value is None else str(value) for value in values]
+        columns[name] = pa.array(values)
+    return pa.table(columns)

@@ -1,0 +1,126 @@
+"""A lazily expanded grid of cells."""
+
+import itertools
+import json
+import math
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+
+from bcs.core.errors import InputError, require_range
+from bcs.core.limits import MAX_SOLVES
+from bcs.solving.cell import Cell, Spec, component
+from bcs.solving.method import max_n, refusal, takes_selector
+
+Config = dict[str, Any]
+
+
+@dataclass
+class Block:
+    """One choice of components, and the axes over their options. With `role` "theory", a prediction."""
+
+    config: Config
+    axes: dict[str, Sequence[Any]] = field(default_factory=dict)
+    role: str = "solver"
+    resolve: Callable[[Config], Config] | None = None  # for a config whose values refer to each other
+
+    def __post_init__(self) -> None:
+        self._spec = lru_cache(maxsize=100_000)(self._build)
+        node = (self.resolve or dict)(self.config)[self.role]
+        self.has_lambda = self.role == "solver" and takes_selector(component(Spec.of(self.role, node)))
+        unused = {"theory"} if self.role == "solver" else {"solver", "seed", "time_limit"}
+        unused |= set() if self.has_lambda else {"selector", "paired"}
+        self.axes = {
+            key: values
+            for key, values in self.axes.items()
+            if key.split(".")[0] not in unused and (self.role, key) != ("theory", "problem.n")
+        }
+        self.trials: int = self.config["trials"] if self.role == "solver" else 1
+
+    def __len__(self) -> int:
+        return math.prod(map(len, self.axes.values()))
+
+    def cell(self, values: Sequence[Any]) -> Cell:
+        """The cell at one value of each axis."""
+        config = self.config
+        for key, value in zip(self.axes, values, strict=True):
+            config = _with(config, key.split("."), value)
+        if self.resolve:
+            config = self.resolve(config)
+
+        def spec(group: str) -> Spec:
+            return self._spec(group, json.dumps(config[group]))
+
+        if self.role == "theory":
+            return Cell(spec("problem"), spec("prior"), spec("theory"), None, 0, None, True)
+        selector = spec("selector") if self.has_lambda else None
+        paired = config["paired"] or not self.has_lambda
+        return Cell(spec("problem"), spec("prior"), spec("solver"), selector, config["seed"], config["time_limit"], paired)
+
+    def check(self) -> None:
+        """Refuse bad values before any work, trying each against the first of the other axes."""
+        first = [values[0] for values in self.axes.values()]
+        self._check(self.cell(first))
+        for axis, values in enumerate(self.axes.values()):
+            for value in values[1:]:
+                self._check(self.cell([*first[:axis], value, *first[axis + 1 :]]))
+
+    def _check(self, cell: Cell) -> None:
+        source, solver = component(cell.problem), component(cell.solver)
+        require_range("seed", cell.seed, 0, 2**63 - 1)
+        require_range("time_limit", cell.time_limit or 0, 0)
+        if cell.is_theory and not hasattr(source, "alpha"):
+            raise InputError(f"a theory needs problem.alpha, which problem={source.name} does not have")
+        if (n := getattr(source, "n", 0)) > max_n(solver):
+            raise refusal(solver, f"it takes at most {max_n(solver):,} unknowns, and this problem has {n:,}", n)
+
+    @staticmethod
+    def _build(group: str, node: str) -> Spec:
+        return Spec.of(group, json.loads(node))
+
+
+def _with(config: Config, path: list[str], value: Any) -> Config:
+    return {**config, path[0]: _with(config[path[0]], path[1:], value) if path[1:] else value}
+
+
+class Grid:
+    def __init__(self, blocks: list[Block]) -> None:
+        self.blocks = [block for k, block in enumerate(blocks) if not any(_same(block, other) for other in blocks[:k])]
+        for block in self.blocks:
+            require_range("trials", block.trials, 1)
+        self.solves = sum(math.prod(map(len, block.axes.values())) * block.trials for block in self.blocks)
+        if self.solves > MAX_SOLVES:
+            raise InputError(f"this sweep has {self.solves:,} solves, and the limit is {MAX_SOLVES:,}. Split it up")
+        for block in self.blocks:
+            block.check()
+
+    def __iter__(self) -> Iterator[tuple[Cell, np.ndarray]]:
+        """Each cell with its trials."""
+        for block in self.blocks:
+            trials = np.arange(block.trials)
+            for values in itertools.product(*block.axes.values()):
+                yield block.cell(values), trials
+
+    def keys(self) -> np.ndarray:
+        """The keys of all its rows, sorted."""
+        keys, filled = np.empty(self.solves, np.int64), 0
+        for cell, trials in self:
+            keys[filled : filled + len(trials)] = cell.keys(trials)
+            filled += len(trials)
+        keys.sort()
+        return keys
+
+    def sample(self, rng: np.random.Generator) -> Cell:
+        """The cell of a random solve."""
+        weights = np.array([len(block) * block.trials for block in self.blocks])
+        block = self.blocks[rng.choice(len(weights), p=weights / weights.sum())]
+        return block.cell([values[rng.integers(len(values))] for values in block.axes.values()])
+
+
+def _same(one: Block, other: Block) -> bool:
+    """Blocks coincide when they differ only in what they do not use, such as a selector."""
+    first = [values[0] for values in one.axes.values()]
+    return one.axes == other.axes and one.trials == other.trials and one.cell(first) == other.cell(first)
