@@ -131,7 +131,8 @@ def batch(rng: np.random.Generator, count: int = 1000) -> None:
     A = planted(rng, 200, 120, 0.5)[0]
     X = rng.random((200, count)) < 0.5
     Y = A @ X
-    bcs.solve(A, Y[:, :2])
+    # A hopeless problem brings in every member of `auto`, so that neither side pays for imports.
+    bcs.solve(*planted(rng, 200, 60, 0.5, 0.1)[:2], time_limit=3)
     result, together = timed(partial(bcs.solve, A, Y))
     _, apart = timed(lambda: [bcs.solve(A, y) for y in Y.T])
     exact = np.all(result.x == X, axis=0).sum()

@@ -90,8 +90,10 @@ def test_learns_the_density_and_the_noise(kind):
     ("m", "noise_std", "given_std"), [(150, 0.0, None), (250, 0.15, None), (350, 0.3, 0.3)]
 )
 def test_probabilities_are_calibrated_where_recovery_fails(planted, m, noise_std, given_std):
-    instances = [planted(500, m, 0.3, seed, noise_std) for seed in range(6)]
-    p = np.concatenate([bcs.solve(A, y, "ep", noise_std=given_std).estimate for A, y, _ in instances])
+    instances = [planted(500, m, 0.3, seed, noise_std) for seed in range(20)]
+    p = np.concatenate(
+        [bcs.solve(A, y, "ep", noise_std=given_std, iterations=20).estimate for A, y, _ in instances]
+    )
     truth = np.concatenate([x for *_, x in instances])
     for chosen in (p < 0.1, (p > 0.1) & (p < 0.5), p > 0.5):
         assert truth[chosen].mean() == pytest.approx(p[chosen].mean(), abs=0.05)

@@ -86,8 +86,8 @@ def _stages(data: Data, seed: int) -> Iterator[tuple[Iteration, bool]]:
     if factorise:
         # Where one variance suits all bits, VAMP is the better calibrated, and EP only tries for more.
         alike = not (small or structured) and Whitened.of(sensing).has_even_columns
-        if not small:
-            yield (stage := WhitenedVamp(data)), with_ep and not alike
+        if alike or typical:
+            yield (stage := WhitenedVamp(data)), False
         if with_ep:
             yield (stage := Ep(data)), alike
     elif stored:
