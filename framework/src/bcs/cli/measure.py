@@ -73,8 +73,8 @@ def command(
         raise InputError(f"--alpha {alpha} gives no measurement of {n} values. Raise it")
     if m * n > MAX_ENTRIES:
         raise InputError(
-            f"A would be {m:,} x {n:,}, past the limit of {MAX_ENTRIES:,} stored entries. Reduce an image with "
-            "--size, or use `bcs run problem=image problem.matrix=hadamard solver=ep`, which never stores A"
+            f"A would be {m:,} x {n:,}, past the limit of {MAX_ENTRIES:,} stored entries. Reduce an image "
+            "with --size, or use `bcs run problem=image problem.matrix=hadamard solver=ep`, which stores no A"
         )
     files.check_writable(outputs[0], (m, n))
 

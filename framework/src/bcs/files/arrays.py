@@ -2,31 +2,28 @@
 
 import io
 import math
+import pickle
 import re
+import subprocess
+import sys
 import zipfile
 from collections.abc import Callable
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import IO, Any
 
 import numpy as np
 
 from bcs.core.errors import InputError
-from bcs.core.limits import require_size
+from bcs.core.limits import MAX_ENTRIES, require_size
 from bcs.files.table import Layout, Table, Variables
 
-SPARSE_PARTS = {
-    "format",
-    "shape",
-    "data",
-    "indices",
-    "indptr",
-    "row",
-    "col",
-    "coords",
-    "offsets",
-    "_is_array",
-}
+SPARSE_PARTS = {"format", "shape", "data", "indices", "indptr", "row", "col", "coords", "offsets"}
+NOT_NUMBERS = ("char", "cell", "object", "function", "opaque")
+LOAD_MAT = (
+    "import pickle, sys, scipy.io; "
+    "pickle.dump(scipy.io.loadmat(sys.argv[1], variable_names=sys.argv[2:]), sys.stdout.buffer)"
+)
 
 
 def require_shape(name: str, shape: tuple[int, ...], stored: int | None = None) -> None:
@@ -84,32 +81,46 @@ def read_npz(path: Path, layout: Layout) -> Variables:
         names = [name.removesuffix(".npy") for name in archive.namelist() if name.endswith(".npy")]
     variables: Variables = {name: partial(npy_array, name, partial(member, name)) for name in names}
     if {"format", "shape", "data"} <= set(names):
-        return {"A": sparse} | {name: variables[name] for name in names if name not in SPARSE_PARTS}
+        return {"A": sparse} | {
+            name: variables[name] for name in names if name not in {*SPARSE_PARTS, "_is_array"}
+        }
     return variables
 
 
 def read_mat(path: Path, layout: Layout) -> Variables:
     import h5py
-    from scipy.io import loadmat, whosmat
-
-    def load(name: str, shape: tuple[int, ...], kind: str, field: str = "") -> Table:
-        # A logical matrix may be sparse, which its header does not tell: only a dense one fills a large file.
-        is_sparse = kind == "sparse" or (kind == "logical" and path.stat().st_size < math.prod(shape) / 1100)
-        require_shape(name, shape, 0 if is_sparse else None)
-        values = loadmat(path, variable_names=[name])[name]
-        values = values[field].item() if field else values
-        return checked(values) if hasattr(values, "nnz") else Table(values)
+    from scipy.io import whosmat
 
     if h5py.is_hdf5(path):
         return read_hdf5(path, layout)
-    variables: Variables = {}
+    shapes, stored = {}, {}
     for name, shape, kind in whosmat(path):
-        if kind == "struct" and shape == (1, 1):
-            for field in load(name, shape, kind).values.dtype.names or ():
-                variables[f"{name}.{field}"] = partial(load, name, shape, kind, field)
-        elif kind not in ("char", "cell", "struct", "object", "function", "opaque"):
-            variables[name] = partial(load, name, shape, kind)
+        if kind not in NOT_NUMBERS and (kind != "struct" or shape == (1, 1)):
+            # A header does not tell whether a logical matrix is sparse, but zlib shrinks by 1,032 at most.
+            is_sparse = kind == "sparse" or (
+                kind == "logical" and 1032 * path.stat().st_size < math.prod(shape)
+            )
+            shapes[name], stored[name] = (shape, kind), 0 if is_sparse else math.prod(shape)
+    contents = cache(partial(_load_apart, path, [name for name in shapes if stored[name] <= MAX_ENTRIES]))
+
+    def load(name: str, field: str = "") -> Table:
+        require_shape(name, shapes[name][0], stored[name])
+        values = contents()[name][field].item() if field else contents()[name]
+        return checked(values) if hasattr(values, "nnz") else Table(values)
+
+    variables: Variables = {}
+    for name, (_, kind) in shapes.items():
+        fields = contents()[name].dtype.names or () if kind == "struct" else [""]
+        variables |= {f"{name}.{field}".rstrip("."): partial(load, name, field) for field in fields}
     return variables
+
+
+def _load_apart(path: Path, names: list[str]) -> dict[str, Any]:
+    """SciPy's reader crashes the interpreter on some damaged files, so it gets one of its own."""
+    child = subprocess.run([sys.executable, "-P", "-c", LOAD_MAT, path, *names], capture_output=True)
+    if child.returncode:
+        raise ValueError(child.stderr.decode(errors="replace").strip().rpartition("\n")[2] or "SciPy crashed")
+    return pickle.loads(child.stdout)  # the child's own arrays, not the file's bytes
 
 
 def read_hdf5(path: Path, layout: Layout) -> Variables:

@@ -2,6 +2,7 @@
 
 import cmath
 import re
+import unicodedata
 from collections.abc import Iterable
 
 from bcs.core.errors import InputError
@@ -11,14 +12,14 @@ MISSING = re.compile(r"|[-+]?(nan|inf(inity)?)|n/?a|null|none|[-?.]|#[a-z/0]+[!?
 REAL = r"(\d+\.?\d*|\.\d+)(e[-+]?\d+)?"
 NUMBER = re.compile(rf"[-+]?{REAL}(j|[-+]{REAL}j)?")
 THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}([,' ]\d{3})+(\.\d*)?")
-# Typeset minus signs, spaces and apostrophes, Fortran's exponent and MATLAB's imaginary unit.
-PLAIN = str.maketrans("\u2212\u2013\u00a0\u202f\u2009\u2019di", "--   'ej")
+# Typeset minus signs and apostrophes, Fortran's exponent and MATLAB's imaginary unit.
+PLAIN = str.maketrans("\u2212\u2013\u2019di", "--'ej")
 SWAP_MARKS = str.maketrans(",.", ".,")
 
 
 def number(cell: str, decimal: str = ".") -> float | complex | None:
     """The finite number in a cell, or None."""
-    cell = cell.strip().lower()
+    cell = unicodedata.normalize("NFKC", cell).strip().lower()
     if cell in WORDS:
         return WORDS[cell]
     if len(cell) > 400:

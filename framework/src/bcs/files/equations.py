@@ -7,15 +7,16 @@ import numpy as np
 
 from bcs.core.errors import InputError
 from bcs.core.limits import require_size
-from bcs.files.grid import GAP, Row, read_grid
-from bcs.files.table import Layout, Table, note
+from bcs.files.rows import GAP, Row, read_numbers
+from bcs.files.table import Table, note
 from bcs.files.text import content
 
 SIZES = re.compile(r"\s*(\d{1,18})\s+(\d{1,18})(\s+1)?\s*")
 
 
 def is_equations(lines: list[str]) -> bool:
-    return any(SIZES.fullmatch(line) for _, line in [next(content(lines), (0, ""))])
+    _, first = next(content(lines), (0, ""))
+    return bool(SIZES.fullmatch(first))
 
 
 def read_equations(lines: list[str]) -> tuple[Table, Table]:
@@ -29,9 +30,7 @@ def read_equations(lines: list[str]) -> tuple[Table, Table]:
     for row in body:
         if row.width != n + 1:
             raise InputError(f"line {row.line} has {row.width} numbers, and needs {n} and a right-hand side")
-    values = read_grid(body, Layout(False, False, ".")).values if m else np.zeros((0, n + 1))
-    if len(values) != m:
-        raise InputError(f"its first {m - len(values)} equations are not numbers")
+    values = read_numbers(body, 0, n + 1, ".") if m else np.zeros((0, n + 1))
 
     trailer = [word for row in rows[m:] for word in row.cells()]
     bounds = _section(trailer, "BOUNDS", n)

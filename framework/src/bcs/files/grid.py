@@ -2,38 +2,20 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple
-
-import numpy as np
+from collections.abc import Sequence
+from itertools import pairwise
 
 from bcs.core.errors import InputError
 from bcs.core.limits import require_size
-from bcs.files.cells import decimal_mark, is_missing, is_number, is_text, number
+from bcs.files.cells import is_number, is_text, number
+from bcs.files.rows import GAP, Row, read_numbers
 from bcs.files.table import Layout, Table, note
 
-GAP = "\x1f"  # parts the cells of a row, whatever parted them in the file
-BLOCK = 100_000  # cells converted at once
 MAX_LABEL_COLUMNS = 4
 LABEL_HEADING = re.compile(
     r"|#|unnamed: 0|(id|index|label|name|no|nr|row|pool|test|sample|well|measurement)s?[ _.]?(id|no|name)?",
     re.IGNORECASE,
 )
-
-
-class Row(NamedTuple):
-    line: int
-    text: str  # without empty cells at its end
-
-    @property
-    def width(self) -> int:
-        return self.text.count(GAP) + 1
-
-    def cells(self, first: int | None = None) -> list[str]:
-        return [cell.strip() for cell in self.text.split(GAP, first or -1)[:first]]
-
-    def __str__(self) -> str:
-        return f"line {self.line} ({self.text[:40].replace(GAP, ' ').strip()!r})"
 
 
 def spread(items: Sequence, count: int = 15) -> Sequence:
@@ -46,11 +28,11 @@ def counts(values: Sequence) -> bool:
     return values[0] in (0, 1) and all(value == values[0] + step for step, value in enumerate(values))
 
 
-def read_grid(rows: list[Row], layout: Layout, doubt_points: bool = False) -> Table:
-    """`doubt_points` is for files from where 1.234 may mean 1234."""
-    skipped, header, body = _divide(rows, layout)
+def read_grid(rows: list[Row], layout: Layout, separator: str = GAP) -> Table:
+    skipped, header, body = _divide(rows, layout, separator)
     margin = min(len(row.text) - len(row.text.lstrip(GAP)) for row in body)
-    width = Counter(row.width for row in spread(body)).most_common(1)[0][0]
+    widths = Counter(row.width for row in spread(body))
+    width = max(widths, key=lambda width: (widths[width], width))
     names = header.cells() if header else []
     if header and len(names) == width - 1 and names[margin]:  # R gives its row labels no heading
         names.insert(margin, "")
@@ -59,61 +41,70 @@ def read_grid(rows: list[Row], layout: Layout, doubt_points: bool = False) -> Ta
         raise InputError(f"the header on {header} has {len(names)} cells, and the rows have {width}")
     require_size("the table", len(body), width - start)
 
-    decimal = layout.decimal or decimal_mark(_marked_cells(body, start, doubt_points))
-    step = BLOCK // width + 1
-    blocks = [_numbers(body[at : at + step], start, width, decimal) for at in range(0, len(body), step)]
+    values = read_numbers(body, start, width, layout.decimal, doubt_points=separator == ";")
     labels = [" ".join(row.cells(start)).strip() for row in body] if start > margin else None
     for row in skipped:
         note(f"skipped {row}, which is not part of the table")
     if labels and any(map(is_number, body[0].cells(start))):
         note(f"took the first column ({labels[0]}, ...) as row labels")
     may_have_header = header is None and layout.header is None
-    return Table(np.concatenate(blocks), names[start:] or None, labels, may_have_header)
+    lines = [row.line for row in [header, *body] if row]
+    blank = next((line + 1 for line, following in pairwise(lines) if following > line + 1), None)
+    return Table(values, names[start:] or None, labels, may_have_header, blank)
 
 
-def _divide(rows: list[Row], layout: Layout) -> tuple[list[Row], Row | None, list[Row]]:
+def _divide(rows: list[Row], layout: Layout, separator: str) -> tuple[list[Row], Row | None, list[Row]]:
     """Titles and footers, the header, and the rows of data."""
-
-    def has_data(row: Row) -> bool:
-        cells = [cell for cell in row.cells(60) if cell]
-        return any(cell and not is_text(cell) for cell in cells[1:] or cells)
+    sample = [row for row in spread(rows) if row.has_data]
+    if not sample:
+        raise InputError("it holds no table of numbers" + (f", only text such as {rows[-1]}" if rows else ""))
+    widths = Counter(row.width for row in sample)
+    typical = max(
+        sample, key=lambda row: (widths[row.width], not row.is_total, not row.is_labelled, row.width)
+    )
+    width = typical.width
 
     def is_remark(row: Row) -> bool:
-        """Text, or a short line such as 'Plate 7'. A short row of data is not one."""
-        is_short = row.width <= 2 + row.text.startswith(GAP) < width - 1 or 2 * row.width <= width
-        return not has_data(row) or (is_short and any(map(is_text, row.cells(2))))
+        """Text, or a line such as 'Plate 7' that is unlike the rows of data."""
+        is_unlike = 2 * row.width <= width + 1 or not typical.is_labelled
+        return not row.has_data or (row.width != width and row.is_labelled and is_unlike)
 
-    widths = Counter(row.width for row in spread(rows) if has_data(row))
-    if not widths:
-        raise InputError("it holds no table of numbers" + (f", only text such as {rows[-1]}" if rows else ""))
-    width = max(widths, key=lambda width: (widths[width], width))
-    first = next(at for at, row in enumerate(rows) if not is_remark(row))
-    # Whatever stands above a full row of names, and is narrower than it, is a title.
-    for at, row in enumerate(rows[first:20], first):
-        if row.width >= width:
-            first = at + 1 if not has_data(row) and at + 1 < len(rows) else first
-            break
+    # Whatever is narrower than a full row of names, and stands above it, is a title.
+    full = next((at for at, row in enumerate(rows[: min(20, rows.index(typical))]) if row.width >= width), 0)
+    first = 0 if rows[full].has_data else full
+    while is_remark(rows[first]):
+        first += 1
     end = len(rows)
-    while end > first + 1 and rows[end - 1].width < width and is_remark(rows[end - 1]):
+    while rows[end - 1] is not typical and (rows[end - 1].is_total or is_remark(rows[end - 1])):
         end -= 1
-    above, body, below = rows[:first], rows[first:end], rows[end:]
+    # A line that joins on to the table is a faulty row of it, unless it is plainly a footer.
+    while end < len(rows) and rows[end].line == rows[end - 1].line + 1 and not rows[end].is_total:
+        if not (rows[end].has_data or rows[end].width == width or width == 2):
+            break
+        end += 1
 
-    if layout.header is False:
-        return above + below, None, body
-    # Of several rows of text, the first that is wide enough holds the names, and the next ones units.
-    headers = [row for row in above if row.width == width] or [
-        row for row in above[-1:] if row.width >= width - 1 >= 2 or _lacks_corner(row, body[-1])
-    ]
-    if headers:
-        header = headers[0 if width > 2 else -1]
-        return [row for row in above if row is not header] + below, header, body
-    if len(body) > 1 and (layout.header or _is_numbered_header(body)):
-        return above + below, body[0], body[1:]
-    return above + below, None, body
+    at = None if layout.header is False else _header_place(rows[:first], rows[first:end], width, separator)
+    if at is not None:
+        # Only a row of units, or of remarks, may come between the header and the data.
+        while first > at + 1 and (rows[first - 1].has_data or rows[first - 1].width < width == 2):
+            first -= 1
+        return rows[:at] + rows[at + 1 : first] + rows[end:], rows[at], rows[first:end]
+    skipped, body = rows[:first] + rows[end:], rows[first:end]
+    if len(body) > 1 and (_is_numbered_header(body) if layout.header is None else layout.header):
+        return skipped, body[0], body[1:]
+    return skipped, None, body
 
 
-def _lacks_corner(header: Row, row: Row) -> bool:
-    return header.width == row.width - 1 and is_text(row.cells(1)[0])
+def _header_place(above: list[Row], body: list[Row], width: int, separator: str) -> int | None:
+    """Which of the rows above the data holds the names of its columns."""
+    places = [at for at, row in enumerate(above) if row.width == width and not row.has_data]
+    if places:
+        return places[0 if width > 2 and separator != " " else -1]
+    if not above or above[-1].has_data:
+        return None
+    has_labels = body[-1].is_labelled or body[-1].cells(1) == [str(len(body))]
+    lacks_corner = above[-1].width == width - 1 and has_labels
+    return len(above) - 1 if lacks_corner or (above[-1].width > width and separator != " ") else None
 
 
 def _is_numbered_header(body: list[Row]) -> bool:
@@ -145,51 +136,3 @@ def _label_columns(body: list[Row], margin: int, width: int, names: list[str], l
             "Say which with --labels A, y, both or none"
         )
     return found or int(bool(layout.labels))
-
-
-def _marked_cells(body: list[Row], start: int, doubt_points: bool) -> Iterator[tuple[int, str]]:
-    for row in body:
-        if "," in row.text or (doubt_points and "." in row.text):
-            yield from ((row.line, cell) for cell in row.cells()[start:] if "," in cell or "." in cell)
-
-
-def _numbers(rows: list[Row], start: int, width: int, decimal: str) -> np.ndarray:
-    """Arrow converts plain numbers, correctly rounded. A block with anything else is read cell by cell."""
-    import pyarrow as pa
-    import pyarrow.compute as pc
-
-    texts = [row.text.split(GAP, start)[-1] for row in rows] if start else [row.text for row in rows]
-    if decimal == ",":
-        texts = [text.replace(".", "?").replace(",", ".") for text in texts]
-    cells = pc.split_pattern(pa.array(texts, pa.string()), GAP)
-    flat = pc.ascii_trim_whitespace(cells.values) if " " in texts[0] else cells.values
-    try:
-        values = np.from_dlpack(flat.cast(pa.float64()))
-        is_even = np.all(np.diff(np.from_dlpack(cells.offsets)) == width - start)
-        if (
-            is_even
-            and np.isfinite(values).all()
-            and (width - start > 1 or all(r.width == width for r in rows))
-        ):
-            return values.reshape(len(rows), -1)
-    except pa.ArrowInvalid:
-        pass
-    return np.array([_row_numbers(row, start, width, decimal) for row in rows])
-
-
-def _row_numbers(row: Row, start: int, width: int, decimal: str) -> list:
-    cells = row.cells()
-    if len(cells) > width:
-        raise InputError(f"row {row.line} has {len(cells)} columns, and the other rows have {width}")
-    cells += [""] * (width - len(cells))
-    values = [number(cell, decimal) for cell in cells[start:]]
-    if None in values:
-        column = start + values.index(None)
-        cell, place = cells[column], f"row {row.line}, column {column + 1}"
-        if is_missing(cell):
-            raise InputError(f"{place} is {cell or 'empty'}, and every entry must be a finite number")
-        raise InputError(
-            f"{place} holds {cell[:40]!r}, which is not a number. "
-            "If it is a name in the first row or column, use --header or --labels"
-        )
-    return values

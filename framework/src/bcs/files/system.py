@@ -11,11 +11,12 @@ from bcs.core.limits import require_size
 from bcs.files.equations import is_equations, read_equations
 from bcs.files.grid import counts
 from bcs.files.images import IMAGES, read_image
+from bcs.files.rows import TOTAL
 from bcs.files.source import Source, usual
 from bcs.files.table import Layout, Table, listed, note, reading
 
 AUTOMATIC = Layout()
-LONG_COUNT = 8  # no real equation has the coefficients 0, 1, 2, ... this far, and the sum 0
+LONG_COUNT = 8  # a shorter row of 0, 1, 2, ... may well be an equation
 
 
 @dataclass(frozen=True)
@@ -58,7 +59,7 @@ def read_system(
     _settle_numbered_header(A, y, transpose)
     A = A.transposed() if transpose else A
     y = _upright(y, *A.values.shape)
-    if A.columns and len(A.columns) > 1 and A.columns[-1].lower() in ("total", "sum", "y"):
+    if A.columns and len(A.columns) > 1 and (TOTAL.fullmatch(A.columns[-1]) or A.columns[-1] == "y"):
         raise InputError(f"{path}: the last column of A is '{A.columns[-1]}'. Remove or rename it")
     values = _aligned(y, A.rows, "y", "the rows of A")
     is_batch = values.shape[1] != 1
@@ -128,7 +129,7 @@ def _settle_numbered_header(A: Table, y: Table, transpose: bool) -> None:
         return
     rows, columns = A.values.shape
     length = y.values.size if len(y.values) == 1 else len(y.values)
-    if length == rows - 1:
+    if length == rows - 1 and columns >= LONG_COUNT:
         tables = [A]
     elif len(y.values) == rows and y.may_have_header and A.values[0, 0] == y.values[0, 0] == 0:
         if columns < LONG_COUNT:
@@ -151,14 +152,16 @@ def _upright(y: Table, m: int, n: int) -> Table:
         return y.transposed()
     length = max(rows, columns) if 1 in (rows, columns) else rows
     size = f"has {length} values" if 1 in (rows, columns) else f"is {rows} x {columns}"
-    if length == n:
+    if y.blank and rows < m:
+        fix = f"Row {y.blank}, column {columns} of y is empty"
+    elif length == n:
         fix = "If each column of A is a measurement, use --transpose"
     elif columns == m:
         fix = "Each right-hand side must be a column of y"
-    elif abs(length - m) == 1:
-        fix = "If a first row holds names that are numbers, use --header A or --header y"
     else:
         fix = "y needs one value for each row of A"
+    if abs(length - m) == 1 and not y.blank:
+        fix += f". If a first row holds names that are numbers, use --header {'A' if length < m else 'y'}"
     raise InputError(f"A is {m} x {n}, but y {size}. {fix}")
 
 

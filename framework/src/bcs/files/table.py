@@ -18,6 +18,7 @@ class Table:
     columns: list[str] | None = None
     rows: list[str] | None = None
     may_have_header: bool = False  # the first row of `values` could be names that are numbers
+    blank: int | None = None  # the first line among those of the rows that holds nothing
 
     def transposed(self) -> "Table":
         return Table(self.values.T, self.rows, self.columns)

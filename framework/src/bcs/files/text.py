@@ -9,11 +9,13 @@ from pathlib import Path
 
 from bcs.core.errors import InputError
 from bcs.files.cells import is_number, is_text
-from bcs.files.grid import GAP, Row, read_grid, spread
+from bcs.files.grid import read_grid, spread
+from bcs.files.rows import GAP, Row
 from bcs.files.table import Layout, Table
 
 MAX_BYTES = 2**31
-COMMENT = re.compile(r"\s*(%|//|#(?!N/A|[A-Z/0]+[!?]|[,;\t]))")
+ENCODINGS = ["utf_8", "cp1252", "utf_16", "utf_32"]  # the likeliest first
+COMMENT = re.compile(r"\s*(%|//|```|#(?!N/A|[A-Z/0]+[!?]|[,;\t]))")
 TRAILING_COMMENT = re.compile(r"^([-+.\d\s,;eE]*\d[,;]?)\s+[#%].*")
 QUOTED = re.compile(r'"[^"]*"')
 COMMA_PAIR = re.compile(r"[-+]?\d+(,\d+([eE][-+]?\d+)?)?")
@@ -25,8 +27,8 @@ def read_lines(path: Path) -> list[str]:
 
     if path.stat().st_size > MAX_BYTES:
         raise InputError(f"it is past the limit of {MAX_BYTES // 2**30} GB for text. Save it as .npy or .npz")
-    encodings = ["utf_8", "utf_16", "utf_32", "cp1252"]
-    match = from_bytes(path.read_bytes(), cp_isolation=encodings, threshold=100).best()
+    matches = from_bytes(path.read_bytes(), cp_isolation=ENCODINGS, threshold=100)
+    match = min(matches, key=lambda match: ENCODINGS.index(match.encoding), default=None)
     if match is None or "\0" in (text := str(match)):
         raise InputError(
             "it is not text in UTF-8, UTF-16 or Windows-1252. Check its suffix, or save it as UTF-8"
@@ -49,7 +51,7 @@ def read_text(lines: list[str], layout: Layout, is_vector: bool = False) -> Tabl
     separator = _separator([line for _, line in numbered])
     if separator == "," and layout.decimal != "." and _is_one_column(numbered, layout, is_vector):
         separator, layout = ";", replace(layout, decimal=",")
-    table = read_grid(list(_rows(iter(numbered), separator)), layout, doubt_points=separator == ";")
+    table = read_grid(list(_rows(iter(numbered), separator)), layout, separator)
     if table.columns is None and table.rows is None and separator != " " and numbered[0][0] > 1:
         # numpy.savetxt writes its header as a comment.
         names = [name.strip() for name in lines[numbered[0][0] - 2].lstrip("#%/").split(separator)]
