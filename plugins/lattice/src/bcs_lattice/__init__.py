@@ -1,6 +1,7 @@
 """Lattice reduction and enumeration."""
 
 import bcs
+
 from bcs_lattice.solver import Lattice
 
 

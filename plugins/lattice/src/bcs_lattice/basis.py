@@ -16,6 +16,7 @@ from fpylll.fplll.pruner import PruningParams
 from bcs_lattice.embedding import Embedding, discount_mean
 
 WINDOW = 72  # vectors, at most
+STEEPEST = 21  # bits
 WINDOW_BITS = 16  # of the shortest Gram-Schmidt vector, when a window is rounded to integers
 
 
@@ -29,6 +30,8 @@ class Basis:
         self.embedding = embedding
         self.n = embedding.n
         self.vectors = np.eye(self.n + 1)[[*rng.permutation(self.n), self.n]]
+        self.is_exact = True  # whether the steps are sure to span every integer vector
+        self.overhead = 1e-4 + 1e-7 * self.n**2 + 3e-10 * self.n**3  # the effort of orthogonalising
         self._sweeps = 0
         self.set_gain(1.0)
 
@@ -44,10 +47,14 @@ class Basis:
 
     @property
     def is_saturated(self) -> bool:
-        """Whether more gain would change nothing: the data has no more bits, or the free steps obey it."""
-        if self.gain >= self.embedding.full_gain:
-            return True
+        """Whether more gain would change nothing, as the free steps leave A x as it is."""
         return bool(np.all(np.abs(self.embedding.residuals(self.vectors[: self.rank])) < 1))
+
+    @property
+    def is_steep(self) -> bool:
+        """Whether the Gram-Schmidt lengths fall so far that more gain would outrun double precision."""
+        bits = np.log2(np.abs(np.diag(self.lower)[: self.rank]))
+        return bool(np.any(np.maximum.accumulate(bits) - bits > min(8 + self.n / 16, STEEPEST)))
 
     def sweep(self, block: int) -> Iterator[float]:
         """One tour of BKZ in each window, yielding efforts. The windows shift from one sweep to the next."""
@@ -58,10 +65,10 @@ class Basis:
         self._sweeps += 1
         for start, stop in pairwise(edges.astype(int)):
             transform, effort = _reduce(self.lower[start:stop, start:stop], block)
-            self.vectors[start:stop] = transform @ self.vectors[start:stop]
+            self.vectors[start:stop] = self._combined(transform, self.vectors[start:stop])
             yield effort
         self._settle()
-        yield 1e-7 * self.n**2 + 3e-10 * self.n**3
+        yield self.overhead
 
     def offset_from(self, estimate: np.ndarray) -> np.ndarray:
         """The last row of `lower`, as it would be if `estimate` took the place of the box's centre."""
@@ -78,7 +85,13 @@ class Basis:
     def _settle(self) -> None:
         lower = triangular(self.embedding.embed(self.vectors, self.weights))
         transform = size_reduction(lower)
-        self.vectors, self.lower = transform @ self.vectors, transform @ lower
+        self.vectors, self.lower = self._combined(transform, self.vectors), transform @ lower
+
+    def _combined(self, transform: np.ndarray, rows: np.ndarray) -> np.ndarray:
+        """The product, noting whether it was too large to be exact. The point may land anywhere."""
+        reach = np.abs(transform[: self.n]) @ np.abs(rows).max(axis=1)
+        self.is_exact &= bool(reach.max() < 2**53)
+        return transform @ rows
 
 
 def triangular(rows: np.ndarray) -> np.ndarray:

@@ -4,9 +4,9 @@ A vector x becomes its signs 2 x - 1, followed by its residual A x - y times a g
 vector have a squared length of at most n, and a solution's residual adds next to nothing.
 """
 
+import bcs
 import numpy as np
 
-import bcs
 from bcs_lattice.outlook import MEAN_WEIGHT, error_levels, tolerance
 
 PART_BITS = 20
@@ -41,17 +41,17 @@ class Embedding:
         """Free of cancellation, as the products with the leading parts of A are exact."""
         return sum(vectors @ part.T for part in self._parts) @ self._rotation
 
-    def embed(self, vectors: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    def embed(self, vectors: np.ndarray, weights: np.ndarray, mean_weight: float = MEAN_WEIGHT) -> np.ndarray:
         signs = 2 * vectors[:, :-1] - vectors[:, -1:]
-        return np.hstack([discount_mean(signs), self.residuals(vectors) * weights])
+        return np.hstack([discount_mean(signs, mean_weight), self.residuals(vectors) * weights])
 
     def misfits(self, points: np.ndarray) -> np.ndarray:
         """Lengths of the residuals over all rows, in units of the errors."""
         return np.linalg.norm(points @ self._system.T, axis=1)
 
 
-def discount_mean(signs: np.ndarray) -> np.ndarray:
-    return signs - (1 - MEAN_WEIGHT) * signs.mean(axis=1, keepdims=True)
+def discount_mean(signs: np.ndarray, weight: float = MEAN_WEIGHT) -> np.ndarray:
+    return signs - (1 - weight) * signs.mean(axis=1, keepdims=True)
 
 
 def _split(rows: np.ndarray) -> list[np.ndarray]:

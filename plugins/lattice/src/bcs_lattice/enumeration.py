@@ -2,9 +2,9 @@
 
 from collections.abc import Callable
 
+import bcs
 import numpy as np
 
-import bcs
 from bcs_lattice.basis import Basis, free_levels, size_reduction
 from bcs_lattice.embedding import Embedding, discount_mean
 from bcs_lattice.pruning import Plan, unpruned
@@ -17,9 +17,11 @@ MARGIN = 1e-3  # of the squared radius, against rounding
 class Tree:
     """The points within a squared radius whose residuals, once weighted, are at most `slack` each."""
 
-    def __init__(self, basis: Basis, weights: np.ndarray, radius2: float, slack: np.ndarray) -> None:
+    def __init__(
+        self, basis: Basis, weights: np.ndarray, radius2: float, slack: np.ndarray, mean_weight: float = 1
+    ) -> None:
         n = basis.n
-        rows = basis.embedding.embed(basis.vectors, weights)
+        rows = basis.embedding.embed(basis.vectors, weights, mean_weight)
         frame, upper = np.linalg.qr(np.vstack([rows.T, np.zeros(n + 1)]))
         transform = size_reduction(upper.T)
         lower = transform @ upper.T
@@ -29,13 +31,22 @@ class Tree:
         self.vectors = (transform @ basis.vectors)[[*range(rank), n]]
 
         diagonal = np.diag(lower)[:rank]
-        edges = np.hstack([discount_mean(frame[:n].T), (frame[n:-1].T * slack)[:, slack > 0]])
+        edges = np.hstack([discount_mean(frame[:n].T, mean_weight), (frame[n:-1].T * slack)[:, slack > 0]])
         self.steps = lower[[*range(rank), n], :rank] / diagonal
         self.squares = diagonal**2
         self.axes = np.vstack([edges[:rank] * diagonal[:, None], lower[n, rank:] @ edges[rank:]])
         self.floor = float(lower[n, rank:] @ lower[n, rank:])  # the squared distance that no step changes
         self.room = max(self.radius2 - self.floor, self.margin)
         self.lengths = np.sqrt(self.squares / self.room)
+        self.whole = unpruned(self.lengths)
+
+    def settled(self) -> tuple[np.ndarray, np.ndarray]:
+        """The columns of `vectors` by the lowest level that moves them, and where each level starts."""
+        moves = self.vectors[:, :-1] != 0
+        moves[-2] = True
+        levels = moves.argmax(axis=0)
+        starts = np.searchsorted(np.sort(levels), np.arange(self.rank + 1))
+        return np.ascontiguousarray(self.vectors.T[levels.argsort(kind="stable")]), starts
 
 
 class Enumeration:
@@ -51,7 +62,16 @@ class Enumeration:
         crowded = np.flatnonzero(plan.nodes > 32 * LANES)
         lanes = LANES if plan.nodes.sum() > 2e5 and crowded.size else 1
         split = int(crowded.max(initial=0))
-        self._fixed = (steps, tree.squares.astype(dtype), axes, bounds, tree.margin, split, lanes)
+        self._fixed = (
+            steps,
+            tree.squares.astype(dtype),
+            axes,
+            *tree.settled(),
+            bounds,
+            tree.margin,
+            split,
+            lanes,
+        )
 
         path = np.zeros((3, rank + 1), dtype)
         path[DISTANCE, rank] = tree.floor
@@ -90,7 +110,7 @@ def compile_kernel() -> None:
     embedding = Embedding(bcs.Problem(np.ones((1, 2)), np.ones(1)))
     tree = Tree(Basis(embedding, np.random.default_rng(0)), np.ones(1), 2, np.zeros(1))
     for dtype in (np.float32, np.float64):
-        Enumeration(tree, unpruned(tree.lengths), dtype).advance(1)
+        Enumeration(tree, tree.whole, dtype).advance(1)
 
 
 def _padded(rows: np.ndarray, dtype: type) -> np.ndarray:

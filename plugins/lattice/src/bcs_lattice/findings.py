@@ -1,9 +1,11 @@
 """The binary vectors that a search has met."""
 
+import bcs
 import numpy as np
 
-import bcs
 from bcs_lattice.embedding import Embedding
+
+SHORT_LIST = 100
 
 
 class Findings:
@@ -37,7 +39,8 @@ class Findings:
         others = [x for x in self.fits.values() if not np.array_equal(x, self.best[:-1])]
         return bcs.Solution(self.best[:-1], others, complete)
 
-    def news(self) -> bcs.Solution | None:
-        """The solution, if it has a closer point or a tenth more fits than the last one."""
+    def news(self, *, last_call: bool) -> bcs.Solution | None:
+        """The solution, if it has changed. A long list is costly to check, so it must have grown by half."""
         misfit, count = self._reported
-        return self.solution() if self._misfit < misfit or len(self.fits) > 1.1 * count else None
+        worth_telling = count if count < SHORT_LIST or last_call else 1.5 * count
+        return self.solution() if self._misfit < misfit or len(self.fits) > worth_telling else None

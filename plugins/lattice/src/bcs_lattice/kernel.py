@@ -12,6 +12,8 @@ def walk(
     steps: np.ndarray,
     squares: np.ndarray,
     axes: np.ndarray,
+    bits: np.ndarray,
+    starts: np.ndarray,
     bounds: np.ndarray,
     margin: float,
     split: int,
@@ -28,6 +30,8 @@ def walk(
     Row k of `centres` and `shadows` belongs to the partial vector w that fixes levels k and above: its
     Gram-Schmidt coefficients, and its coordinates along the box's edges. If w is the projection of a point
     of the box, then |w|^2 is at most the sum of those coordinates' sizes, so other nodes are cut.
+    So are those that leave an entry of x outside {0, 1} for good: `bits` has a row for each entry, and
+    `starts` marks the rows that each level is the last to move.
     Of the nodes at level `split`, a walker enters one in every `lanes`.
     """
     one = np.uint64(1)  # unsigned indices spare the checks for negative ones
@@ -48,6 +52,13 @@ def walk(
                 shadows[level, j] = shadow
                 reach += abs(shadow)
             enter = distance <= reach + margin
+            row = starts[level]
+            while enter and row < starts[above]:
+                bit = bits[row, top]
+                for j in range(level, top):
+                    bit += bits[row, j] * path[COEFFICIENT, j]
+                enter = bit == 0 or bit == 1
+                row += 1
             if enter and level == split:
                 enter = ticket == 0
                 ticket = lanes - 1 if enter else ticket - 1

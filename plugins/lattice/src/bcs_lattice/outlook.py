@@ -2,12 +2,12 @@
 
 import math
 
-import numpy as np
-
 import bcs
+import numpy as np
 
 MEAN_WEIGHT = 0.125  # the mean of the signs 2 x - 1 counts this little, which centres a search on any density
 INTEGER_ERROR = 2.0**-8  # the error granted to whole numbers, so that a residual of 1 is far too long
+AMPLE = 3.0  # margin
 HERMITE = 1.0135  # what each dimension costs the last Gram-Schmidt vector, after reduction
 
 
@@ -49,6 +49,11 @@ def margin(problem: bcs.Problem) -> float:
     """The last Gram-Schmidt length to expect, over a solution's spread. From about 1.5, a search succeeds."""
     free = problem.n if problem.integer_form is None else max(problem.n - problem.m, 1)
     return 2 ** min(1 + row_bits(problem).sum() / free, 100) / HERMITE**free / math.sqrt(spread(problem))
+
+
+def ample_gain(n: int, directions: int) -> float:
+    """The gain at which a search has a comfortable margin."""
+    return 2 ** min(1 + n / directions * math.log2(AMPLE / 2 * HERMITE**n), 100)
 
 
 def calls_for_matching(problem: bcs.Problem) -> bool:

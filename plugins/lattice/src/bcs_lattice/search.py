@@ -3,28 +3,28 @@
 import math
 from collections.abc import Callable, Iterator
 
+import bcs
 import numpy as np
 
-import bcs
 from bcs_lattice.basis import Basis
 from bcs_lattice.beam import closest
 from bcs_lattice.embedding import Embedding
 from bcs_lattice.enumeration import Enumeration, Tree
 from bcs_lattice.findings import Findings
-from bcs_lattice.outlook import calls_for_matching, spread
-from bcs_lattice.pruning import Plan, pruned, unpruned
+from bcs_lattice.outlook import MEAN_WEIGHT, ample_gain, calls_for_matching, spread
+from bcs_lattice.pruning import pruned
 from bcs_lattice.sparse import few_ones
 
 FEED_BITS = 50  # added in one sweep over all rows together
 FEED_ROW_BITS = 10  # and in any one row
-FEED_BLOCK = 18
-BEAM = 64
+FEED_BLOCK = 18  # of BKZ, while bits are fed in
+BEAM = 64  # partial vectors
 STRETCH = 0.02  # nominal seconds of enumeration in one step
-FIRST_ROUND, LONGEST_ROUND, GROWTH = 0.008, 1.0, 1.25
+FIRST_ROUND, LONGEST_ROUND, GROWTH = 0.008, 1.0, 1.25  # of the efforts given to reduction and to enumeration
 NODES = 5e7  # in a nominal second
+HOPELESS = 1e11  # nodes in a proof; on whole numbers the cuts may still get through more
 QUICK_PROOF = 0.02  # nominal seconds for which a fit is held back
 CONVINCING = 0.7  # the chance of success above which a failed enumeration blames the data
-REDUCE = 0.5
 
 
 class Search:
@@ -42,6 +42,7 @@ class Search:
         self.spread = spread(problem)
         self.block = min(FEED_BLOCK, max_block)
         self.may_hide_noise = problem.noise_std is None and not self.embedding.is_integer
+        self.doubts_precision = False
         self.proof: Enumeration | None = None
 
     @property
@@ -56,8 +57,8 @@ class Search:
                 effort += self._prove_quickly()
             if findings.is_full or (self.is_complete and findings.fits):
                 break
-            yield bcs.Step(effort, self._described(findings.news()))
-        yield bcs.Step(0, self._described(findings.solution(complete=self.is_complete)))
+            yield bcs.Step(effort, self._described(findings.news(last_call=self.ctx.remaining < 2 * STRETCH)))
+        yield bcs.Step(effort, self._described(findings.solution(complete=self.is_complete)))
 
     def _described(self, solution: bcs.Solution | None) -> bcs.Solution | None:
         if solution is not None:
@@ -69,23 +70,25 @@ class Search:
     def _work(self) -> Iterator[float]:
         if calls_for_matching(self.problem):
             yield from self._match()
-        yield from self._feed()
+        yield from self._feed(self.embedding.full_gain)
         effort, exact = FIRST_ROUND, self.embedding.is_integer
+        proving = 4 if self.ctx.find_all else 0.1
         while True:
-            yield from self._prove(effort * (4 if self.ctx.find_all else 0.1), math.inf if exact else 1e11)
+            yield from self._prove(proving * effort, math.inf if exact else HOPELESS)
             # That nothing fits exactly is no reason to stop, while noise may explain a near miss.
             if self.is_complete and not self.may_hide_noise:
                 return
             tree = self._likely_tree()
             plan = pruned(tree.lengths, effort * NODES)
-            yield 4e-5 * tree.rank + 1e-7 * self.n**2
+            yield 4e-5 * tree.rank + self.basis.overhead
             if plan.chance > 0:
                 yield from self._walk(Enumeration(tree, plan, np.float32), 3 * effort)
-            if plan.chance > CONVINCING and not self._relax(tree, plan):
-                self.may_hide_noise = False
-            if plan.chance < 1:
+            gain = self.basis.gain
+            if plan.chance > CONVINCING:
+                yield from self._retreat()
+            if self.basis.gain == gain:
                 effort = min(effort * GROWTH, LONGEST_ROUND)
-            yield from self._strengthen(effort * REDUCE)
+            yield from self._strengthen(effort)
 
     def _match(self) -> Iterator[float]:
         equation = self.embedding.residuals(np.eye(self.n + 1))[:, 0]
@@ -93,16 +96,18 @@ class Search:
             self.findings.add(points)
             yield effort
 
-    def _feed(self) -> Iterator[float]:
+    def _feed(self, ceiling: float) -> Iterator[float]:
         """Raise the gain by degrees. Each reduction is then short, and noise of any size gets its turn."""
-        basis, embedding = self.basis, self.embedding
+        basis = self.basis
         while True:
             growing = max(np.count_nonzero(basis.weights < 1), 1)
             factor = 2 ** min(FEED_BITS / growing, FEED_ROW_BITS)
-            basis.set_gain(min(basis.gain * factor, embedding.full_gain))
+            basis.set_gain(min(basis.gain * factor, ceiling))
             yield from basis.sweep(self.block)
+            while basis.is_steep:
+                yield from basis.sweep(self.block)
             yield self._look()
-            if basis.is_saturated:
+            if basis.gain >= ceiling or basis.is_saturated:
                 return
 
     def _strengthen(self, effort: float) -> Iterator[float]:
@@ -116,9 +121,10 @@ class Search:
                 yield part
             if spent - start < effort / 2:
                 self.block = min(self.block + 2, self.max_block)
-            if not basis.rank:
-                break
-        if np.mean(np.isclose(before, np.abs(np.diag(basis.lower)))[: basis.rank + 1]) > 0.5:
+            if self.block >= basis.rank:
+                return
+        unchanged = np.isclose(before, np.abs(np.diag(basis.lower)))[: basis.rank]
+        if unchanged.mean() > 0.5:  # the next enumeration would repeat the last
             basis.shuffle(self.rng)
             for _ in range(3):
                 yield from basis.sweep(min(FEED_BLOCK, self.block))
@@ -134,41 +140,58 @@ class Search:
         return 2e-5 * self.n
 
     def _likely_tree(self) -> Tree:
-        """A ball that holds a typical solution."""
-        weights = self.basis.weights
-        errors = np.zeros_like(weights) if self.embedding.is_integer else weights
-        radius2 = self.n * self.spread + errors @ errors + 2 * math.sqrt(np.sum(errors**4))
-        return Tree(self.basis, weights, radius2, 1.5 * errors)
+        """The cheaper of two balls that hold a typical solution."""
+        basis, errors = self.basis, self._errors()
+        centred = Tree(basis, basis.weights, self.n + _most_noise(errors), 1.5 * errors)
+        if self.spread == 1:
+            return centred
+        radius2 = self.n * self.spread + _most_noise(errors)
+        lopsided = Tree(basis, basis.weights, radius2, 1.5 * errors, MEAN_WEIGHT)
+        return min(centred, lopsided, key=lambda tree: tree.whole.nodes.sum())
 
-    def _relax(self, tree: Tree, plan: Plan) -> bool:
-        """After a search that should have succeeded, doubt the density and the precision. False if in vain."""
-        basis = self.basis
-        nearest = self.embedding.embed(self.findings.best[None], basis.weights)
-        trusted, self.spread = self.spread < 1, 1.0
-        if self.embedding.is_integer or np.sum(nearest**2) <= tree.radius2 or basis.gain <= 1:
-            return trusted
-        basis.set_gain(basis.gain / (2 if plan.chance == 1 else math.sqrt(2)))
-        return True
+    def _errors(self) -> np.ndarray:
+        """The deviations to expect in a solution's weighted residual."""
+        weights = self.basis.weights
+        if self.embedding.is_integer:
+            return np.zeros_like(weights)
+        return np.ones_like(weights) if self.doubts_precision else weights
+
+    def _retreat(self) -> Iterator[float]:
+        """After a search that should have succeeded, doubt the density, and allow for more noise."""
+        basis, embedding = self.basis, self.embedding
+        self.spread = 1
+        if embedding.is_integer:
+            return
+        self.doubts_precision = True
+        residual = embedding.residuals(self.findings.best) * basis.weights
+        if residual @ residual <= _most_noise(self._errors()) or basis.gain <= 1:
+            self.may_hide_noise = False
+        elif basis.gain > 2 * (ample := ample_gain(self.n, len(residual))):
+            self.basis = Basis(embedding, self.rng)
+            yield from self._feed(ample)
+        else:
+            basis.set_gain(basis.gain / math.sqrt(2))
 
     def _prove(self, effort: float, most_nodes: float) -> Iterator[float]:
         """Go on with the unpruned search, or start it afresh if the basis has become much better."""
-        if self.proof is not None and self.proof.done:
+        if not self.basis.is_exact or (self.proof is not None and self.proof.done):
             return
         tolerance = self.embedding.tolerance
         weights = np.minimum(self.basis.weights, math.sqrt(self.n) / (3 * tolerance or 1e-9))
         slack = tolerance * weights
         tree = Tree(self.basis, weights, self.n + slack.max(initial=0) ** 2, slack)
-        plan = unpruned(tree.lengths)
-        nodes = plan.nodes.sum()
+        nodes = tree.whole.nodes.sum()
+        yield self.basis.overhead
         if self.proof is None or nodes < self.proof.plan.nodes.sum() / 3:
             if nodes > most_nodes:
                 return
-            self.proof = Enumeration(tree, plan, np.float64)
+            self.proof = Enumeration(tree, tree.whole, np.float64)
         yield from self._walk(self.proof, effort)
 
     def _prove_quickly(self) -> float:
         if len(self.findings.fits) > 1:
             return 0
+        # The count of nodes leaves out the cuts, which spare most of them.
         return sum(self._prove(QUICK_PROOF, 30 * QUICK_PROOF * NODES))
 
     def _walk(self, enumeration: Enumeration, effort: float) -> Iterator[float]:
@@ -177,3 +200,8 @@ class Search:
             self.findings.add(points)
             effort -= spent
             yield spent
+
+
+def _most_noise(errors: np.ndarray) -> float:
+    """Two deviations above the mean squared length of Gaussian errors."""
+    return float(errors @ errors + 2 * np.sqrt(2 * np.sum(errors**4)))

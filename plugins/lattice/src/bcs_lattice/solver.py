@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import bcs
+
 from bcs_lattice import outlook
 
 MOST_ENTRIES = 4_000_000  # of A

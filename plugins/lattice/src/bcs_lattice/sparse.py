@@ -21,11 +21,15 @@ def few_ones(terms: np.ndarray, total: float, rng: np.random.Generator) -> Itera
         count = math.comb(n - n // 2, most)
         if count > MOST_SUMS or count**2 * MATCH > np.linalg.norm(terms):
             return
+        effort = 1e-4 + 1.5e-8 * count
         for _ in range(SPLITS):
             halves = np.array_split(rng.permutation(n), 2)
-            sums = [subset_sums(terms[half], most) for half in halves]
-            left, right = map(np.sort, sums)
-            yield 1e-4 + 1.2e-8 * count, nothing
+            sums, ordered = [], []
+            for half in halves:
+                sums.append(subset_sums(terms[half], most))
+                ordered.append(np.sort(sums[-1]))
+                yield effort, nothing
+            left, right = ordered
             for bit, target in ((1, total), (0, terms.sum() - total)):
                 wanted = target - MATCH - right[::-1]
                 nearest = left.take(left.searchsorted(wanted), mode="clip")
@@ -38,7 +42,7 @@ def few_ones(terms: np.ndarray, total: float, rng: np.random.Generator) -> Itera
                         halves, sums, (nearest[best], right[-1 - best]), strict=True
                     ):
                         points[0, half[subset(int((values == value).argmax()), len(half))]] = bit
-                yield 1e-4 + 1.2e-8 * count, points
+                yield effort, points
 
 
 def subset_sums(terms: np.ndarray, most: int) -> np.ndarray:
