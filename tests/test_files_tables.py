@@ -176,6 +176,15 @@ def test_one_table_with_y_in_it(read):
     assert named.names == turned.names == NAMES
 
 
+def test_y_from_a_chosen_column(read, tmp_path):
+    text = "pool,volume,count\np,50,1.75\nq,50,10\n"
+    assert read(y=text, y_var="count").y.tolist() == Y
+    with pytest.raises(InputError, match="It holds: volume, count"):
+        read(y=text, y_var="sum")
+    path = workbook(tmp_path / "lab.xlsx", monday=[[7, 8, 9]], tuesday=[[4, 5, 6]])
+    assert read_system(path, a_var="tuesday", y_var="last").y.tolist() == [6]
+
+
 def test_default_model_follows_the_names(tmp_path):
     (tmp_path / "w.csv").write_text("name,guess\nb,0.9\na,0.1\n")
     assert read_default_model(tmp_path / "w.csv", ["a", "b"]).tolist() == [[0.1], [0.9]]

@@ -88,7 +88,7 @@ def command(
             for path, name, values in zip(outputs, "Ay", (A, y), strict=True):
                 files.write_array(both.enter_context(files.atomic(path)), name, values)
 
-    words = ["bcs", "solve", *outputs]
+    words: list[object] = ["bcs", "solve", *outputs]
     if levels != [0, 1]:
         words += ["--levels", *levels]
     if noise_std:

@@ -12,6 +12,7 @@ from typing import Any
 
 import click
 import numpy as np
+from click.shell_completion import CompletionItem
 
 import bcs
 from bcs import files
@@ -37,13 +38,19 @@ def level(word: str) -> float:
     return int(value) if value.is_integer() and abs(value) < 2**53 else value
 
 
+def complete_words(ctx: click.Context, param: click.Parameter, incomplete: str) -> list[Any]:
+    """Overrides once a word has come as far as a dot or an equals sign, and file names otherwise."""
+    is_override = re.match(r"(solver|selector)[.=]", incomplete)
+    return complete_overrides(ctx, param, incomplete) if is_override else [CompletionItem(incomplete, "file")]
+
+
 @click.command("solve")
 @click.argument(
     "words",
     nargs=-1,
     required=True,
     metavar="A_FILE [Y_FILE] [KEY=VALUE]...",
-    shell_complete=complete_overrides,
+    shell_complete=complete_words,
 )
 @click.option("-o", "--output", type=click.Path(), help="Write x here, in the format that the suffix names.")
 @click.option("--json", "as_json", is_flag=True, help="Print the result as one JSON object.")

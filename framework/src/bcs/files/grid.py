@@ -83,7 +83,7 @@ def _divide(rows: list[Row], layout: Layout, separator: str) -> tuple[list[Row],
             break
         end += 1
 
-    at = None if layout.header is False else _header_place(rows[:first], rows[first:end], width, separator)
+    at = _header_place(rows[:first], rows[first:end], width, separator)
     if at is not None:
         # Only a row of units, or of remarks, may come between the header and the data.
         while first > at + 1 and (rows[first - 1].has_data or rows[first - 1].width < width == 2):
@@ -119,12 +119,14 @@ def _is_numbered_header(body: list[Row]) -> bool:
 
 
 def _label_columns(body: list[Row], margin: int, width: int, names: list[str], layout: Layout) -> int:
-    if layout.labels is False or width == margin + 1:
+    if width == margin + 1:
         return 0
     span = min(margin + MAX_LABEL_COLUMNS, width - 1)
     sample = [row.cells(span)[margin:] for row in spread(body) if row.width >= span]
     textual = [2 * sum(map(is_text, column)) > len(column) for column in zip(*sample, strict=True)]
     found = max((at + 1 for at, is_label in enumerate(textual) if is_label), default=0)
+    if layout.labels is False:
+        return found
     if not found and names[margin:] and LABEL_HEADING.fullmatch(names[margin]):
         return 1
     at = margin + found

@@ -37,14 +37,14 @@ def read_system(
     y_layout: Layout = AUTOMATIC,
     transpose: bool = False,
 ) -> System:
-    """`a_var` and `y_var` name a variable or a sheet. `y_var` may also name a column of A's table."""
+    """`a_var` and `y_var` name a variable or a sheet. `y_var` may also name a column."""
     source = Source(path, a_layout)
     if y_path is not None:
-        A, y = source.read("A", a_var), Source(y_path, y_layout, is_vector=True).read("y", y_var)
+        A, y = source.read("A", a_var), _read_y(Source(y_path, y_layout, is_vector=True), y_var)
     elif source.reader is None and y_var is None and is_equations(lines := source.lines):
         with reading(source.path):
             A, y = read_equations(lines)
-    elif len(source.variables) > 1:
+    elif len(source.variables) > 1 and not (a_var and y_var and y_var not in source.variables):
         name = source.choose("A", a_var, y_var or next(iter(usual("y", list(source.variables))), None))
         y_source = source if y_layout == a_layout else Source(path, y_layout)
         A, y = source.load(name), y_source.load(source.choose("y", y_var, name))
@@ -94,6 +94,17 @@ def _dense(values: Any) -> np.ndarray:
         require_size("a vector", values.shape[0], values.shape[-1])
         values = values.toarray()
     return values if values.ndim == 2 else values.reshape(-1, 1)
+
+
+def _read_y(source: Source, y_var: str | None) -> Table:
+    """y from a file of its own, where `y_var` names a variable, or else a column."""
+    if y_var is None or y_var in source.variables or len(source.variables) > 1:
+        return source.read("y", y_var)
+    table = source.read("y")
+    if y_var not in (names := table.columns or []):
+        choices = listed(names or list(source.variables)) or "one array, without a name"
+        raise InputError(f"{source.path} has nothing called '{y_var}'. It holds: {choices}")
+    return Table(table.values[:, [names.index(y_var)]], rows=table.rows)
 
 
 def _split(table: Table, y_var: str | None, path: Path) -> tuple[Table, Table]:

@@ -26,7 +26,7 @@ class Table:
 
 @dataclass(frozen=True)
 class Layout:
-    """The user's word on a text file or a sheet. None leaves it to be worked out."""
+    """The user's word on a text file or a sheet. None leaves it to be worked out. Words are always names."""
 
     header: bool | None = None  # the first row holds names
     labels: bool | None = None  # the first column holds names
