@@ -6,7 +6,7 @@ import openpyxl
 import pandas as pd
 import pytest
 from bcs import InputError
-from bcs.files import Layout, read_array, read_default_model, read_system
+from bcs.files import Layout, bulk, read_array, read_default_model, read_system
 from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
@@ -188,6 +188,29 @@ def test_y_from_a_chosen_column(read, tmp_path):
 def test_default_model_follows_the_names(tmp_path):
     (tmp_path / "w.csv").write_text("name,guess\nb,0.9\na,0.1\n")
     assert read_default_model(tmp_path / "w.csv", ["a", "b"]).tolist() == [[0.1], [0.9]]
+
+
+@pytest.mark.parametrize("separator", [",", "\t", " "])
+@pytest.mark.parametrize("labelled", [True, False])
+def test_the_fast_way_agrees_with_the_slow(tmp_path, monkeypatch, planted, separator, labelled):
+    monkeypatch.setattr(bulk, "LEAST_BYTES", 0)
+    monkeypatch.setattr(bulk, "BLOCK_BYTES", 500)
+    frame = pd.DataFrame(planted(n=4, m=90)[0]).rename(index="r{}".format, columns="c{}".format)
+    text = frame.to_csv(sep=separator, index=labelled, header=labelled, lineterminator="\r\n")
+    path = tmp_path / "A.csv"
+    path.write_bytes(f"{text}\n".encode())
+    table = bulk.read_bulk(path, Layout(), False)
+    assert table.values.tolist() == frame.to_numpy().tolist()
+    assert table.rows == (list(frame.index) if labelled else None)
+
+    for ending in ("#old 1 2 3 4", "Total 1 2 3 4" if labelled else "\nExported today"):
+        path.write_bytes((text + ending.replace(" ", separator)).encode())
+        assert read_array(path).tolist() == table.values.tolist()
+    label = "r " * labelled
+    for ending in (f"{label}1 2 nan 4", f"{label}1 2 3\n{label}4 5 6 7 8"):
+        path.write_bytes((text + ending.replace(" ", separator)).encode())
+        with pytest.raises(InputError, match=f"row {91 + labelled}, column"):
+            read_array(path)
 
 
 def workbook(path, **sheets):

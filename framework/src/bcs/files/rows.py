@@ -61,23 +61,29 @@ def _marked_cells(body: list[Row], start: int, doubt_points: bool) -> Iterator[t
             yield from ((row.line, cell) for cell in row.cells()[start:] if "," in cell or "." in cell)
 
 
-def _numbers(rows: list[Row], start: int, width: int, decimal: str) -> np.ndarray:
-    """Arrow converts plain numbers, correctly rounded. A block with anything else is read cell by cell."""
+def column_numbers(text: bytes | memoryview, decimal: str = ".") -> np.ndarray:
+    """One plain, finite number on each line, correctly rounded. Anything else raises a ValueError."""
     import pyarrow as pa
     from pyarrow import csv
 
+    table = csv.read_csv(
+        pa.py_buffer(text),
+        csv.ReadOptions(column_names=["cell"], use_threads=False, block_size=len(text) + 1),
+        csv.ParseOptions(delimiter=GAP, quote_char=False, ignore_empty_lines=False),
+        csv.ConvertOptions(column_types={"cell": "float64"}, null_values=[], decimal_point=decimal),
+    )
+    values = np.concatenate([np.from_dlpack(chunk) for chunk in table["cell"].chunks])
+    if not np.isfinite(values).all():
+        raise ValueError("not finite")
+    return values
+
+
+def _numbers(rows: list[Row], start: int, width: int, decimal: str) -> np.ndarray:
+    """A block with anything but plain numbers is read cell by cell."""
     if all(row.width == width for row in rows):
         column = "\n".join(row.text.split(GAP, start)[-1] for row in rows).replace(GAP, "\n")
-        with suppress(pa.ArrowInvalid):
-            table = csv.read_csv(
-                pa.py_buffer(column.encode()),
-                csv.ReadOptions(column_names=["cell"], use_threads=False),
-                csv.ParseOptions(delimiter=GAP, quote_char=False, ignore_empty_lines=False),
-                csv.ConvertOptions(column_types={"cell": "float64"}, null_values=[], decimal_point=decimal),
-            )
-            values = np.concatenate([np.from_dlpack(chunk) for chunk in table["cell"].chunks])
-            if values.size == len(rows) * (width - start) and np.isfinite(values).all():
-                return values.reshape(len(rows), -1)
+        with suppress(ValueError):
+            return column_numbers(column.encode(), decimal).reshape(len(rows), width - start)
     return np.array([_row_numbers(row, start, width, decimal) for row in rows])
 
 

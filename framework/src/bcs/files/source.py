@@ -6,6 +6,8 @@ from pathlib import Path
 
 from bcs.core.errors import InputError
 from bcs.files import arrays
+from bcs.files.bulk import read_bulk
+from bcs.files.equations import is_equations
 from bcs.files.images import IMAGES, read_grey
 from bcs.files.sheets import read_workbook
 from bcs.files.table import Layout, Table, Variables, listed, reading
@@ -47,14 +49,20 @@ class Source:
 
     @cached_property
     def lines(self) -> list[str]:
+        return read_lines(self.path)
+
+    def _text(self) -> Table:
+        table = read_bulk(self.path, self.layout, self.is_vector)
+        return table or read_text(self.lines, self.layout, self.is_vector)
+
+    def holds_equations(self) -> bool:
         with reading(self.path):
-            return read_lines(self.path)
+            return self.reader is None and is_equations(self.lines)
 
     @cached_property
     def variables(self) -> Variables:
         if self.reader is None:
-            lines = self.lines
-            return {"": lambda: read_text(lines, self.layout, self.is_vector)}
+            return {"": self._text}
         with reading(self.path, self.advice):
             variables = self.reader(self.path, self.layout)
             if not variables:

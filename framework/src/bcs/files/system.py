@@ -8,7 +8,7 @@ import numpy as np
 
 from bcs.core.errors import InputError
 from bcs.core.limits import require_size
-from bcs.files.equations import is_equations, read_equations
+from bcs.files.equations import read_equations
 from bcs.files.grid import counts
 from bcs.files.images import IMAGES, read_image
 from bcs.files.rows import TOTAL
@@ -41,9 +41,9 @@ def read_system(
     source = Source(path, a_layout)
     if y_path is not None:
         A, y = source.read("A", a_var), _read_y(Source(y_path, y_layout, is_vector=True), y_var)
-    elif source.reader is None and y_var is None and is_equations(lines := source.lines):
+    elif y_var is None and source.holds_equations():
         with reading(source.path):
-            A, y = read_equations(lines)
+            A, y = read_equations(source.lines)
     elif len(source.variables) > 1 and not (a_var and y_var and y_var not in source.variables):
         name = source.choose("A", a_var, y_var or next(iter(usual("y", list(source.variables))), None))
         y_source = source if y_layout == a_layout else Source(path, y_layout)

@@ -23,11 +23,15 @@ ONLY_AS_FRACTION = re.compile(r"-0,\d|,0\d|^[^,]*$")
 
 
 def read_lines(path: Path) -> list[str]:
-    from charset_normalizer import from_bytes
-
     if path.stat().st_size > MAX_BYTES:
         raise InputError(f"it is past the limit of {MAX_BYTES // 2**30} GB for text. Save it as .npy or .npz")
-    matches = from_bytes(path.read_bytes(), cp_isolation=ENCODINGS, threshold=100)
+    return decoded_lines(path.read_bytes())
+
+
+def decoded_lines(data: bytes) -> list[str]:
+    from charset_normalizer import from_bytes
+
+    matches = from_bytes(data, cp_isolation=ENCODINGS, threshold=100)
     match = min(matches, key=lambda match: ENCODINGS.index(match.encoding), default=None)
     if match is None or "\0" in (text := str(match)):
         raise InputError(
@@ -48,7 +52,7 @@ def content(lines: list[str]) -> Iterator[tuple[int, str]]:
 def read_text(lines: list[str], layout: Layout, is_vector: bool = False) -> Table:
     """`is_vector` says that one column would be no surprise, so that 1,5 may well be one number."""
     numbered = list(content(lines))
-    separator = _separator([line for _, line in numbered])
+    separator = find_separator([line for _, line in numbered])
     if separator == "," and layout.decimal != "." and _is_one_column(numbered, layout, is_vector):
         separator, layout = ";", replace(layout, decimal=",")
     table = read_grid(list(_rows(iter(numbered), separator)), layout, separator)
@@ -60,7 +64,7 @@ def read_text(lines: list[str], layout: Layout, is_vector: bool = False) -> Tabl
     return table
 
 
-def _separator(lines: list[str]) -> str:
+def find_separator(lines: list[str]) -> str:
     """The first of the usual separators that most lines of data have, or else a space."""
     sample = [QUOTED.sub("0", line[:2000]).strip(" ") for line in spread(lines)]
     sample = [line for line in sample if re.search(r"(^|[\s,;|])[-+(.]*\d", line)] or sample
