@@ -96,7 +96,7 @@ class Basis:
 
 def triangular(rows: np.ndarray) -> np.ndarray:
     """The rows' coordinates in their own Gram-Schmidt frame."""
-    return np.linalg.qr(np.vstack([rows.T, np.zeros(len(rows))]), mode="r").T
+    return np.transpose(np.linalg.qr(np.vstack([rows.T, np.zeros(len(rows))]), mode="r"))
 
 
 def free_levels(lower: np.ndarray, radius2: float) -> int:

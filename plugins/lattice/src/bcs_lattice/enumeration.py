@@ -73,7 +73,7 @@ class Enumeration:
             lanes,
         )
 
-        path = np.zeros((3, rank + 1), dtype)
+        path: np.ndarray = np.zeros((3, rank + 1), dtype)
         path[DISTANCE, rank] = tree.floor
         path[COEFFICIENT, rank - 1] = nearest = np.rint(-steps[rank, rank - 1])
         path[STRIDE, rank - 1] = 1 if -steps[rank, rank - 1] >= nearest else -1
@@ -93,7 +93,7 @@ class Enumeration:
 
         quota = int(effort / self._node_effort / len(self._walkers)) + 1
 
-        def resume(walker: tuple) -> tuple[int, np.ndarray]:
+        def resume(walker: tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]) -> tuple[int, np.ndarray]:
             leaves = np.ones((LEAVES, self.tree.rank + 1))
             nodes, found = walk(*self._fixed, *walker, leaves, quota)
             return nodes, leaves[:found]

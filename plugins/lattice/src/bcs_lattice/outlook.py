@@ -7,7 +7,7 @@ import numpy as np
 
 MEAN_WEIGHT = 0.125  # the mean of the signs 2 x - 1 counts this little, which centres a search on any density
 INTEGER_ERROR = 2.0**-8  # the error granted to whole numbers, so that a residual of 1 is far too long
-AMPLE = 3.0  # margin
+AMPLE = 2.4  # margin
 HERMITE = 1.0135  # what each dimension costs the last Gram-Schmidt vector, after reduction
 
 

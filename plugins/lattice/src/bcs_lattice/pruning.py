@@ -24,7 +24,7 @@ class Plan(NamedTuple):
 
 def unpruned(lengths: np.ndarray) -> Plan:
     """`lengths` are those of the Gram-Schmidt vectors, in radii."""
-    depths = np.arange(1, len(lengths) + 1)
+    depths = range(1, len(lengths) + 1)
     log_nodes = np.array([log_ball(depth) for depth in depths]) - np.cumsum(np.log(lengths[::-1]))
     return Plan(np.ones(len(lengths)), np.exp(np.minimum(log_nodes, 200))[::-1], 1.0)
 

@@ -24,7 +24,7 @@ FIRST_ROUND, LONGEST_ROUND, GROWTH = 0.008, 1.0, 1.25  # of the efforts given to
 NODES = 5e7  # in a nominal second
 HOPELESS = 1e11  # nodes in a proof; on whole numbers the cuts may still get through more
 QUICK_PROOF = 0.02  # nominal seconds for which a fit is held back
-CONVINCING = 0.7  # the chance of success above which a failed enumeration blames the data
+CONVINCING = 0.7  # the sum of chances past which failed enumerations blame the data
 
 
 class Search:
@@ -71,7 +71,8 @@ class Search:
         if calls_for_matching(self.problem):
             yield from self._match()
         yield from self._feed(self.embedding.full_gain)
-        effort, exact = FIRST_ROUND, self.embedding.is_integer
+        yield from self._strengthen(2e-6 * self.basis.rank**2)  # the last bits have yet to cross the windows
+        effort, chances, exact = FIRST_ROUND, 0.0, self.embedding.is_integer
         proving = 4 if self.ctx.find_all else 0.1
         while True:
             yield from self._prove(proving * effort, math.inf if exact else HOPELESS)
@@ -84,7 +85,8 @@ class Search:
             if plan.chance > 0:
                 yield from self._walk(Enumeration(tree, plan, np.float32), 3 * effort)
             gain = self.basis.gain
-            if plan.chance > CONVINCING:
+            if (chances := chances + plan.chance) > CONVINCING:
+                chances = 0.0
                 yield from self._retreat()
             if self.basis.gain == gain:
                 effort = min(effort * GROWTH, LONGEST_ROUND)
@@ -100,7 +102,7 @@ class Search:
         """Raise the gain by degrees. Each reduction is then short, and noise of any size gets its turn."""
         basis = self.basis
         while True:
-            growing = max(np.count_nonzero(basis.weights < 1), 1)
+            growing = max(int(np.sum(basis.weights < 1)), 1)
             factor = 2 ** min(FEED_BITS / growing, FEED_ROW_BITS)
             basis.set_gain(min(basis.gain * factor, ceiling))
             yield from basis.sweep(self.block)
@@ -124,7 +126,7 @@ class Search:
             if self.block >= basis.rank:
                 return
         unchanged = np.isclose(before, np.abs(np.diag(basis.lower)))[: basis.rank]
-        if unchanged.mean() > 0.5:  # the next enumeration would repeat the last
+        if 2 * unchanged.sum() > basis.rank:  # the next enumeration would repeat the last
             basis.shuffle(self.rng)
             for _ in range(3):
                 yield from basis.sweep(min(FEED_BLOCK, self.block))

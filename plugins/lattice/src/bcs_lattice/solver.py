@@ -46,7 +46,7 @@ class Lattice:
         if margin < 1.2:
             return bcs.Bid(50 * delay, 0.5)
         if problem.noise_std and margin < 2.5:
-            return bcs.Bid(5 * delay, 1)
+            return bcs.Bid(2 * delay, 3)
         return bcs.Bid(delay, 24 if problem.alpha < 0.25 else 4)
 
     def search(self, problem: bcs.Problem, ctx: bcs.Context) -> Iterator[bcs.Step]:

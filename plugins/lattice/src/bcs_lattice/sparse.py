@@ -8,41 +8,44 @@ from collections.abc import Iterator
 
 import numpy as np
 
+Stretch = tuple[float, np.ndarray]  # an effort, and the rows (x, 1) that it found
+
 MOST_SUMS = 2_500_000
 SPLITS = 8  # tried for each size; about one in four shares out a signal's ones evenly
+CHUNK = 2**19  # sums looked up in one step
 MATCH = 8  # errors
 
 
-def few_ones(terms: np.ndarray, total: float, rng: np.random.Generator) -> Iterator[tuple[float, np.ndarray]]:
-    """Efforts, each with rows (x, 1) for which `terms @ x` is about `total`. The error's unit is 1."""
+def few_ones(terms: np.ndarray, total: float, rng: np.random.Generator) -> Iterator[Stretch]:
+    """Looks for an x at which `terms @ x` is about `total`, in units of the error."""
     n = len(terms)
-    nothing = np.empty((0, n + 1))
     for most in range(1, n // 2):
         count = math.comb(n - n // 2, most)
         if count > MOST_SUMS or count**2 * MATCH > np.linalg.norm(terms):
             return
-        effort = 1e-4 + 1.5e-8 * count
         for _ in range(SPLITS):
-            halves = np.array_split(rng.permutation(n), 2)
-            sums, ordered = [], []
-            for half in halves:
-                sums.append(subset_sums(terms[half], most))
-                ordered.append(np.sort(sums[-1]))
-                yield effort, nothing
-            left, right = ordered
-            for bit, target in ((1, total), (0, terms.sum() - total)):
-                wanted = target - MATCH - right[::-1]
-                nearest = left.take(left.searchsorted(wanted), mode="clip")
-                gaps = np.abs(nearest - wanted - MATCH)
-                best = gaps.argmin()
-                points = nothing
-                if gaps[best] <= MATCH:
-                    points = np.append(np.full(n, 1.0 - bit), 1)[None]
-                    for half, values, value in zip(
-                        halves, sums, (nearest[best], right[-1 - best]), strict=True
-                    ):
-                        points[0, half[subset(int((values == value).argmax()), len(half))]] = bit
-                yield effort, points
+            yield from _meet(terms, total, np.array_split(rng.permutation(n), 2), most)
+
+
+def _meet(terms: np.ndarray, total: float, halves: list[np.ndarray], most: int) -> Iterator[Stretch]:
+    """Tries every x with up to `most` ones in each half, or as many zeros."""
+    nothing = np.empty((0, len(terms) + 1))
+    sums, ordered = [], []
+    for half in halves:
+        sums.append(subset_sums(terms[half], most))
+        ordered.append(np.sort(sums[-1]))
+        yield 1e-4 + 1.5e-8 * len(sums[-1]), nothing
+    lefts, rights = ordered
+    for chunk in np.array_split(rights[::-1], len(rights) // CHUNK + 1):
+        for bit, target in ((1, total), (0, terms.sum() - total)):
+            nearest = lefts.take(lefts.searchsorted(target - MATCH - chunk), mode="clip")
+            gaps = np.abs(nearest + chunk - target)
+            best, points = gaps.argmin(), nothing
+            if gaps[best] <= MATCH:
+                points = np.append(np.full(len(terms), 1.0 - bit), 1)[None]
+                for half, values, value in zip(halves, sums, (nearest[best], chunk[best]), strict=True):
+                    points[0, half[subset(int((values == value).argmax()), len(half))]] = bit
+            yield 1e-4 + 2e-8 * len(chunk), points
 
 
 def subset_sums(terms: np.ndarray, most: int) -> np.ndarray:
