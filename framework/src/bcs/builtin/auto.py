@@ -39,7 +39,7 @@ class Rounds:
     def bid(self, problem: Problem) -> Bid | None:
         if objection(self.sampler, problem) or max(problem.n, problem.m) > MOST_ANNEALED:
             return None
-        return Bid(delay=1e-3 + 2e-10 * problem.m * problem.n**2)
+        return Bid(delay=4e-3 + 2e-10 * problem.m * problem.n**2)
 
     def search(self, problem: Problem, ctx: Context) -> Iterator[Step]:
         density = problem.likely_density

@@ -40,7 +40,7 @@ def command(arguments: tuple[str, ...], output: Path) -> None:
         if more:
             raise InputError(f"a QUBO holds one right-hand side, and y has {len(more) + 1}")
     else:
-        problem = draw(block.cell([]), 0)[0].problem
+        problem = draw(block.first, 0)[0].problem
     require_range("the number of unknowns of a QUBO", problem.n, 1, MAX_N)
     options = dict(block.config["selector"])
     lam = float(build("selector", options.pop("name"), **options).select(problem))

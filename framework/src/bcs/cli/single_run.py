@@ -25,7 +25,7 @@ from bcs.sweep.grid import Block, Config
 
 def run_trials(settings: Config, priced: list[int], brief: bool) -> None:
     """`priced` holds the keys of the paid solves that the command's budget covers."""
-    cell = Block(settings).cell([])
+    cell = Block(settings).first
     store = Store(settings["out"])
     store.record({"command": "run", "config": settings, "versions": config.versions()})
     store.set_damaged_aside()

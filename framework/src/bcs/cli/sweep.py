@@ -58,7 +58,7 @@ def command(overrides: tuple[str, ...], dry_run: bool, config_dir: str | None, n
 def grid_of(composer: config.Composer, words: Sequence[Word], full: bool = False) -> Grid:
     """The grid of these words, on top of the sweeps of the experiment that they name, if it has any."""
     named = [word for word in words if word.key == "experiment"]
-    figure = named and composer.grid(named).blocks[0].config["figure"]
+    figure = named and len(named[-1].values) == 1 and composer.grid(named).blocks[0].config["figure"]
     if not figure:
         return composer.grid(words, theories=True)
     blocks = []
@@ -66,7 +66,10 @@ def grid_of(composer: config.Composer, words: Sequence[Word], full: bool = False
         own = [parse(text) for text in f"{figure['shared']} {sweep['quick']} {sweep.get('full', '') * full}".split()]
         # Another solver replaces the experiment's along with its options. Baselines stay as they are.
         given = [word for word in words if not (sweep.get("baseline") and word.key.split(".")[0] in ("solver", "selector"))]
-        replaced = {word.key for word in given} & set(config.GROUPS)
+        named_here = {word.key: word.values for word in own}
+        replaced = {word.key for word in given if word.key in config.GROUPS and word.values != named_here.get(word.key)}
+        if "solver" not in named_here:  # a sweep of a theory alone
+            given = [word for word in given if word.key.split(".")[0] != "solver"]
         own = [word for word in own if word.key.split(".")[0] not in replaced]
         blocks += composer.grid([*own, *given], theories=True).blocks
     return Grid(blocks)

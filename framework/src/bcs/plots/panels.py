@@ -75,7 +75,7 @@ class Panels:
             chosen = {name: value for name, value in zip(rest, values, strict=True) if not pd.isna(value)}
             if len(cells := cells.dropna(subset=axes)):
                 self.panels.append(Panel("", {"solver": "", **chosen}, cells[axes + TOTALS]))
-        self._label()
+        label_apart(self.panels)
 
     def is_numeric(self, name: str) -> bool:
         return self.summary[name].cat.categories.dtype.kind in "if"
@@ -105,25 +105,26 @@ class Panels:
             return numeric[1], numeric[0]
         return (numeric or ["solver"])[0], None
 
-    def _label(self) -> None:
-        """Name the solver, and whatever tells a panel from the others of that solver."""
-        for panel in self.panels:
-            own = panel.settings
-            kin = [other.settings for other in self.panels if other.settings["solver"] == own["solver"]]
-            parts = [own["solver"].replace(THEORY, "theory ")] if own["solver"] else []
-            parts += [own["note"]] if "note" in own else []
-            for name, value in own.items():
-                if name in ("solver", "note"):
-                    continue
-                peers = kin if name.startswith(("solver.", "theory.")) else [other.settings for other in self.panels]
-                if name.endswith(".fingerprint"):
-                    peers = [other for other in kin if {**other, name: value} == own]
-                differs = any(other.get(name, value) != value for other in peers)
-                if differs or (name == "selector" and value != "bayes" and "selector.value" not in own):
-                    parts.append(f"{pretty(name)}={_text(value)}")
-            if own.get("prior") in ("deviation", "flipping"):
-                parts.append("side information")
-            panel.label = ", ".join(parts)
+
+def label_apart(panels: list[Panel]) -> None:
+    """Name the solver, and whatever tells a panel from the others of that solver."""
+    for panel in panels:
+        own = panel.settings
+        kin = [other.settings for other in panels if other.settings["solver"] == own["solver"]]
+        parts = [own["solver"].replace(THEORY, "theory ")] if own["solver"] else []
+        parts += [own["note"]] if "note" in own else []
+        for name, value in own.items():
+            if name in ("solver", "note"):
+                continue
+            peers = kin if name.startswith(("solver.", "theory.")) else [other.settings for other in panels]
+            if name.endswith(".fingerprint"):
+                peers = [other for other in kin if {**other, name: value} == own]
+            differs = any(other.get(name, value) != value for other in peers)
+            if differs or (name == "selector" and value != "bayes" and "selector.value" not in own):
+                parts.append(f"{pretty(name)}={_text(value)}")
+        if own.get("prior") in ("deviation", "flipping"):
+            parts.append("side information")
+        panel.label = ", ".join(parts)
 
 
 def _text(value: Any) -> str:

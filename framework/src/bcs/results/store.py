@@ -58,8 +58,7 @@ class Store:
             manifest = self.manifest()
             if run not in manifest["runs"]:
                 manifest["runs"].append(run)
-                with atomic(self.folder / "manifest.json") as path:
-                    path.write_text(json.dumps(manifest, indent=1), encoding="utf-8")
+                _save(self.folder / "manifest.json", json.dumps(manifest, indent=1).encode())
 
     def shards(self, kind: str = "*") -> list[Path]:
         return sorted(self._rows.glob(f"{kind}-{'?' * 24}.parquet"))
@@ -112,8 +111,7 @@ class Store:
             sink = pa.BufferOutputStream()
             pq.write_table(table, sink, compression="zstd")
             data = sink.getvalue()
-            with atomic(self._rows / f"{kind}-{_digest(data)}.parquet") as path:
-                path.write_bytes(data)
+            _save(self._rows / f"{kind}-{_digest(data)}.parquet", data)
 
     def _open(self, path: Path) -> pq.ParquetFile | None:
         try:
@@ -124,6 +122,14 @@ class Store:
             return pq.ParquetFile(pa.BufferReader(data))
         log.warning("warning: %s is damaged, and is left out. Rerun its command to compute it again", path)
         return None
+
+
+def _save(path: Path, data: Any) -> None:
+    try:
+        with atomic(path) as temporary:
+            temporary.write_bytes(data)
+    except InputError as error:  # such as a full disk, which is no fault of the command line
+        raise OSError(f"{error}. The rows stored so far are safe, and a rerun resumes") from None
 
 
 def contains(ordered: np.ndarray, keys: np.ndarray) -> np.ndarray:

@@ -3,9 +3,11 @@
 import numbers
 import time
 from collections.abc import Callable, Sequence
+from contextlib import nullcontext
 from typing import Any
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from bcs.core.errors import InputError, require_range
 from bcs.core.solution import Context
@@ -43,11 +45,13 @@ def solve(
     if not isinstance(seed, numbers.Integral):
         raise InputError(f"seed must be a whole number, not {seed!r}")
     require_range("seed", int(seed), 0)
+    require_range("threads", 1 if threads is None else threads, 1)
     chosen = as_selector(selector)
     method = Method(_as_solver(solver, solver_options), lambda: chosen, time_limit)
     ctx = Context(int(seed) % 2**31, method.deadline(), threads or all_threads(), find_all)
     ctx.progress = progress or ctx.progress
-    answers = method.solve_all(as_problems(A, y, density, noise_std, levels, default_model), ctx)
+    with threadpool_limits(threads) if threads else nullcontext():
+        answers = method.solve_all(as_problems(A, y, density, noise_std, levels, default_model), ctx)
 
     values, span = np.asarray(levels), abs(float(levels[1]) - float(levels[0]))
     single = len(answers) == 1

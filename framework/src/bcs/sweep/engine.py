@@ -50,12 +50,18 @@ class Workload:
         store.refresh()
         load = cls()
         for cell, trials in missing(grid, store):
-            load.solves += len(trials)
-            if seconds := charge(cell):
-                load.paid_solves += len(trials)
-                load.paid_seconds += seconds * len(trials)
-                load.payer = min(cell, load.payer or cell, key=lambda each: component(each.solver).budget)
+            count, seconds = len(trials), charge(cell)
+            load += cls(count, count, count * seconds, cell) if seconds else cls(count)
         return load
+
+    def __add__(self, other: "Workload") -> "Workload":
+        payers = filter(None, (self.payer, other.payer))
+        return Workload(
+            self.solves + other.solves,
+            self.paid_solves + other.paid_solves,
+            self.paid_seconds + other.paid_seconds,
+            min(payers, key=lambda cell: component(cell.solver).budget, default=None),
+        )
 
     def require_budget(self) -> None:
         if self.payer:

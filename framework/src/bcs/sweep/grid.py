@@ -60,10 +60,14 @@ class Block:
         paired = config["paired"] or not self.has_lambda
         return Cell(spec("problem"), spec("prior"), spec("solver"), selector, config["seed"], config["time_limit"], paired)
 
+    @property
+    def first(self) -> Cell:
+        return self.cell([values[0] for values in self.axes.values()])
+
     def check(self) -> None:
         """Refuse bad values before any work, trying each against the first of the other axes."""
         first = [values[0] for values in self.axes.values()]
-        self._check(self.cell(first))
+        self._check(self.first)
         for axis, values in enumerate(self.axes.values()):
             for value in values[1:]:
                 self._check(self.cell([*first[:axis], value, *first[axis + 1 :]]))
@@ -122,5 +126,4 @@ class Grid:
 
 def _same(one: Block, other: Block) -> bool:
     """Blocks coincide when they differ only in what they do not use, such as a selector."""
-    first = [values[0] for values in one.axes.values()]
-    return one.axes == other.axes and one.trials == other.trials and one.cell(first) == other.cell(first)
+    return one.axes == other.axes and one.trials == other.trials and one.first == other.first

@@ -8,7 +8,7 @@ from bcs.core.sensing import Sensing
 
 PROBES = 4
 MOST = 32  # moves returned
-CROWD = 64  # sums that may lie within one tolerance of each other by chance
+CROWD = 32  # sums that may lie within one tolerance of each other by chance
 
 
 def null_moves(sensing: Sensing) -> list[np.ndarray]:
@@ -49,13 +49,17 @@ def null_moves(sensing: Sensing) -> list[np.ndarray]:
         return first, second, outer * sign, outer
 
     order = np.argsort(sums)
+    second = _pair_sums(padded[1], signs)[order]
     moves: dict[bytes, np.ndarray] = {}
     for offset in range(1, 4 * CROWD):
         close = close[close + offset < len(ordered)]
         close = close[ordered[close + offset] - ordered[close] <= tolerance]
         if not close.size or moves:
             break
-        left, right = terms(order[close]), terms(order[close + offset])
+        twice = close[np.abs(second[close + offset] - second[close]) <= tolerance]
+        if not twice.size:
+            continue
+        left, right = terms(order[twice]), terms(order[twice + offset])
         columns = np.array([*left[:2], *right[:2]])
         factors = np.array([*left[2:], -right[2], -right[3]])
         cancels = np.all(np.abs((padded[:, columns] * factors).sum(axis=1)) <= tolerance, axis=0)
@@ -70,7 +74,7 @@ def null_moves(sensing: Sensing) -> list[np.ndarray]:
 
 def _pair_sums(values: np.ndarray, signs: tuple[int, ...]) -> np.ndarray:
     if not signs:
-        return values
+        return np.abs(values)
     rotations = sliding_window_view(np.tile(values, 2), len(values))[1 : len(values) // 2 + 1]
     sums = (rotations + np.multiply.outer(signs, values)[:, None, :]).ravel()
     return np.abs(sums, out=sums)

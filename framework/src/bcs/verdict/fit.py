@@ -60,13 +60,30 @@ class Fit:
         return float(np.exp(np.clip(costs / (-2 * self.variance), -100, 100)).sum())
 
     @cached_property
+    def _density(self) -> float:
+        problem = self.problem
+        ones = float(self.x.sum()) if problem.density is None else problem.n * problem.density
+        return (ones + 0.5) / (problem.n + 1)
+
+    @cached_property
+    def _length(self) -> float:
+        """Nats needed to write x down."""
+        ones = float(self.x.sum())
+        return -ones * math.log(self._density) - (self.problem.n - ones) * math.log1p(-self._density)
+
+    @cached_property
     def surprise(self) -> float:
         """Nats needed to describe y by way of x. Of two attempts, the one that needs fewer is better."""
-        problem = self.problem
-        ones = float(self.x.sum())
-        density = (problem.n * problem.density if problem.density is not None else ones) + 0.5
-        density /= problem.n + 1
-        signal = -ones * math.log(density) - (problem.n - ones) * math.log1p(-density)
+        problem, squares = self.problem, float(self.residual @ self.residual)
         if problem.noise_std:
-            return signal + float(self.residual @ self.residual) / (2 * problem.noise_std**2)
-        return signal + problem.m / 2 * math.log(self.variance)
+            return self._length + squares / (2 * problem.noise_std**2)
+        # Unknown errors may be alike in all rows, or in proportion to each row's norm.
+        alike = problem.m / 2 * math.log(squares / max(problem.m, 1) + TINY)
+        scaled = problem.m / 2 * math.log(self.variance) - float(np.log(problem.sensing.row_weights).sum())
+        return self._length + min(alike, scaled)
+
+    @property
+    def is_telling(self) -> bool:
+        """Whether x comes closer to y than the best of all binary vectors would come by luck."""
+        gain = self.problem.m / 2 * math.log(self._density * (1 - self._density) / self.variance)
+        return gain > self._length + 5

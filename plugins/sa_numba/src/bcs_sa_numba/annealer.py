@@ -45,10 +45,9 @@ class NumbaAnnealer:
         return 5e-5 + 5e-10 * n * n + self.reads * self.sweeps * sweep_effort(n)
 
     def warm_up(self) -> None:
-        from bcs_sa_numba import kernel, stages
+        from bcs_sa_numba.stages import compile_all
 
-        if len(kernel.sweep.signatures) < 3:
-            stages.compile_all()
+        compile_all()
 
     def sample_dense(self, qubo: bcs.Qubo, ctx: bcs.Context) -> tuple[np.ndarray, dict[str, object]]:
         from bcs_sa_numba import kernel

@@ -1,6 +1,7 @@
 """Splits a schedule into stages, each on the narrowest integers that its temperatures allow."""
 
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
@@ -39,6 +40,7 @@ def split(matrix: np.ndarray, bound: float, temperatures: np.ndarray, coldest: f
     return [*stages, stage(bound / 1e9, LONG, LONG, rest)]
 
 
+@cache
 def compile_all() -> None:
     for types in (BYTE, SHORT), (SHORT, SHORT), (LONG, LONG):
         model = kernel.pack(np.eye(1), kernel.field_bound(np.eye(1)), *types)

@@ -1,0 +1,15 @@
+# @package _global_
+figure:
+  title: "Maximum entropy with the deviation model: replica theory, and ADMM at N = 1,000"
+  draw: phase
+  metric: log_mse
+  x: prior.epsilon
+  order: [density]
+  columns: 2
+  shared: prior=deviation prior.density=0.2,0.8
+  sweeps:
+    - quick: theory=mem problem.alpha=0.02:0.98:49 prior.epsilon=0.02:1:50
+      full: problem.alpha=0.01:1:100 prior.epsilon=0.02:1:100
+      baseline: true
+    - quick: solver=mem_admm problem.n=1000 problem.alpha=0.03:0.93:16 prior.epsilon=0.02:1:11
+      full: problem.alpha=0.02:0.98:49 prior.epsilon=0.02:1:50
