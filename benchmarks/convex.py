@@ -2,11 +2,11 @@
 
 from functools import partial
 
-import bcs
 import cvxpy as cp
 import numpy as np
 from threadpoolctl import threadpool_limits
 
+import bcs
 from benchmarks.harness import fresh_rng, report, timed
 
 N = 1000

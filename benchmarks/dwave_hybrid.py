@@ -2,11 +2,11 @@
 
 import time
 
-import bcs
 import numpy as np
 from dwave.samplers import SimulatedAnnealingSampler
 from hybrid import KerberosSampler
 
+import bcs
 from benchmarks.harness import fresh_rng, planted, report, timed
 
 SOLVERS = {

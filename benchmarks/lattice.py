@@ -12,10 +12,10 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-import bcs
 import numpy as np
-from bcs.files import read_system
 
+import bcs
+from bcs.files import read_system
 from benchmarks.harness import fresh_rng, planted, report, timed
 
 System = tuple[np.ndarray, np.ndarray]

@@ -6,11 +6,11 @@ from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from multiprocessing import get_context
 
-import bcs
 import numpy as np
-from bcs.builtin.hadamard import subsampled_hadamard
 from scipy import ndimage, optimize, sparse
 
+import bcs
+from bcs.builtin.hadamard import subsampled_hadamard
 from benchmarks.harness import fresh_rng, planted, report, timed
 
 

@@ -4,11 +4,11 @@ import tempfile
 from functools import partial
 from pathlib import Path
 
-import bcs
 import numpy as np
 import pandas as pd
-from bcs.files import read_array
 
+import bcs
+from bcs.files import read_array
 from benchmarks.harness import fresh_rng, report, timed
 
 SHAPE = (2000, 5000)

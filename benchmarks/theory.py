@@ -3,9 +3,9 @@
 import itertools
 from functools import partial
 
-import bcs
 import numpy as np
 
+import bcs
 from benchmarks.harness import fresh_rng, report, timed
 
 DIAGRAMS = [

@@ -52,7 +52,10 @@ class CommandLine:
 
     def __init__(self, folder):
         self.folder = folder
-        self.environment = {**os.environ, "PYTHONPATH": os.pathsep.join([str(folder / "site"), str(Path(__file__).parent)])}
+        self.environment = {
+            **os.environ,
+            "PYTHONPATH": os.pathsep.join([str(folder / "site"), str(Path(__file__).parent)]),
+        }
         self.install("faulty", "faulty_plugin")
 
     def install(self, package, module):
@@ -64,7 +67,13 @@ class CommandLine:
     def start(self, line, module="bcs", **options):
         words = line.split() if isinstance(line, str) else line
         streams = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
-        return subprocess.Popen([sys.executable, "-m", module, *words], cwd=self.folder, env=self.environment, **streams, **options)
+        return subprocess.Popen(
+            [sys.executable, "-m", module, *words],
+            cwd=self.folder,
+            env=self.environment,
+            **streams,
+            **options,
+        )
 
     def __call__(self, line, code=0, **options):
         process = self.start(line, **options)
@@ -90,7 +99,9 @@ def call(tmp_path, monkeypatch):
     monkeypatch.setattr(sys, "argv", list(sys.argv))
 
     def run(line, code=0):
-        result = CliRunner().invoke(main, line.split() if isinstance(line, str) else line, catch_exceptions=False)
+        result = CliRunner().invoke(
+            main, line.split() if isinstance(line, str) else line, catch_exceptions=False
+        )
         assert result.exit_code == code, result.output
         return result.output
 

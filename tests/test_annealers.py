@@ -1,13 +1,13 @@
 import dimod
 import numpy as np
 import pytest
-from bcs_sa_numba import NumbaAnnealer, stages
-from bcs_sa_numba.sampler import NumbaSampler
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
 import bcs
+from bcs_sa_numba import NumbaAnnealer, stages
+from bcs_sa_numba.sampler import NumbaSampler
 
 
 def every_state(n):
@@ -22,7 +22,9 @@ def random_qubo(n, seed):
 @given(st.integers(1, 12), st.integers(0, 999), st.sampled_from([1e-9, 1, 1e9]))
 def test_it_finds_the_ground_state(n, seed, scale):
     qubo = random_qubo(n, seed)
-    states, _ = NumbaAnnealer(30, 200).sample_dense(bcs.Qubo(qubo.matrix * scale, 0, 8 * scale), bcs.Context(seed))
+    states, _ = NumbaAnnealer(30, 200).sample_dense(
+        bcs.Qubo(qubo.matrix * scale, 0, 8 * scale), bcs.Context(seed)
+    )
     assert qubo.energies(states).min() == pytest.approx(qubo.energies(every_state(n)).min(), abs=5e-3)
 
 
@@ -50,7 +52,9 @@ def test_hot_sweeps_of_a_large_model_use_bytes_and_cold_ones_do_not(planted):
 @pytest.mark.parametrize("n", [100, 520])
 def test_threads_do_not_change_the_result(planted, n):
     qubo = bcs.Qubo.of(bcs.Problem(*planted(n, n // 4)[:2]), 0.01)
-    one, *others = (NumbaAnnealer(70, 1000).sample_dense(qubo, bcs.Context(5, threads=k))[0] for k in (1, 2, 7))
+    one, *others = (
+        NumbaAnnealer(70, 1000).sample_dense(qubo, bcs.Context(5, threads=k))[0] for k in (1, 2, 7)
+    )
     assert all(np.array_equal(one, other) for other in others)
     assert len(np.unique(one, axis=0)) > 60
     assert not np.array_equal(one, NumbaAnnealer(70, 1000).sample_dense(qubo, bcs.Context(6))[0])

@@ -7,11 +7,12 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from bcs import files
-from bcs.cli import main
 from click.testing import CliRunner
 from hypothesis import given, settings
 from hypothesis import strategies as st
+
+from bcs import files
+from bcs.cli import main
 
 
 def bcs(line, code=0):

@@ -2,15 +2,16 @@ import importlib
 import sys
 from dataclasses import dataclass, field
 
-import bcs
 import dimod
 import numpy as np
 import pytest
+from click.testing import CliRunner
+from leap_server import LeapServer
+
+import bcs
 from bcs import testing
 from bcs.cli import main
 from bcs.registry import GROUPS, registry
-from click.testing import CliRunner
-from leap_server import LeapServer
 
 OURS = sorted({name for group in GROUPS for name in registry().entries(group)})
 

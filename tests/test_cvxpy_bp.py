@@ -2,14 +2,15 @@
 
 from functools import partial
 
-import bcs
 import numpy as np
 import pytest
-from bcs_cvxpy_bp import CvxpyBp
-from bcs_mem_admm import MemAdmm
 from scipy.optimize import linprog, lsq_linear
 from scipy.sparse import csr_array, eye_array
 from scipy.sparse.linalg import aslinearoperator
+
+import bcs
+from bcs_cvxpy_bp import CvxpyBp
+from bcs_mem_admm import MemAdmm
 
 
 @pytest.fixture(params=["cvxpy_bp", "mem_admm"])

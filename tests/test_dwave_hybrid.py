@@ -4,14 +4,15 @@ import sys
 import time
 import traceback
 
-import bcs
 import dimod
 import numpy as np
 import pytest
-from bcs_dwave_hybrid import DWaveHybrid
 from hypothesis import given
 from hypothesis import strategies as st
 from leap_server import SOLVER, TOKEN, LeapServer
+
+import bcs
+from bcs_dwave_hybrid import DWaveHybrid
 
 
 @pytest.fixture

@@ -2,18 +2,19 @@ import subprocess
 import sys
 import time
 
-import bcs
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy import linalg, ndimage, optimize, sparse
+from scipy.sparse.linalg import aslinearoperator
+
+import bcs
 from bcs.builtin.hadamard import subsampled_hadamard
 from bcs_ep import MessagePassing
 from bcs_ep.ep import Ep
 from bcs_ep.iteration import Data
 from bcs_ep.systems import Balanced
-from hypothesis import given
-from hypothesis import strategies as st
-from scipy import linalg, ndimage, optimize, sparse
-from scipy.sparse.linalg import aslinearoperator
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 seeds = st.integers(0, 2**31)

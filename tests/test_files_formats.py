@@ -14,11 +14,12 @@ import openpyxl
 import pandas as pd
 import pytest
 import scipy.io
-from bcs import InputError, files
 from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
 from scipy import sparse
+
+from bcs import InputError, files
 
 A = np.array([[1.5, 0, -2], [0, 0.1, 3]])
 Y = np.array([-0.5, 3])

@@ -2,9 +2,10 @@
 
 import numpy as np
 import pytest
-from bcs.core.precision import EPSILON, SINGLE, Precision, grid_steps, infer_precision
 from hypothesis import given
 from hypothesis import strategies as st
+
+from bcs.core.precision import EPSILON, SINGLE, Precision, grid_steps, infer_precision
 
 RNG = np.random.default_rng(0)
 NORMAL = RNG.standard_normal((30, 50))

@@ -5,11 +5,12 @@ import datetime
 import openpyxl
 import pandas as pd
 import pytest
-from bcs import InputError
-from bcs.files import Layout, bulk, read_array, read_default_model, read_system
 from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
+
+from bcs import InputError
+from bcs.files import Layout, bulk, read_array, read_default_model, read_system
 
 A = [[1.5, -2, 0.25], [4, 5.5, 6]]
 Y = [1.75, 10]

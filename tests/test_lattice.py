@@ -4,10 +4,13 @@ import subprocess
 import sys
 import time
 
-import bcs
 import numpy as np
 import pytest
 import scipy.sparse
+from hypothesis import given
+from hypothesis import strategies as st
+
+import bcs
 from bcs.files import read_system
 from bcs_lattice import Lattice
 from bcs_lattice.basis import Basis
@@ -15,8 +18,6 @@ from bcs_lattice.embedding import Embedding
 from bcs_lattice.enumeration import Enumeration, Tree
 from bcs_lattice.pruning import pruned
 from bcs_lattice.sparse import subset, subset_sums
-from hypothesis import given
-from hypothesis import strategies as st
 
 seeds = st.integers(0, 2**31 - 1)
 

@@ -2,14 +2,15 @@
 
 from functools import partial
 
-import bcs
 import cvxpy as cp
 import numpy as np
 import pytest
-from bcs_mem_admm import MemAdmm, system
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import binom
+
+import bcs
+from bcs_mem_admm import MemAdmm, system
 
 solve = partial(bcs.solve, solver="mem_admm")
 

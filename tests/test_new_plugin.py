@@ -5,8 +5,9 @@ import tomllib
 from pathlib import Path
 
 import pytest
-from bcs.cli import main
 from click.testing import CliRunner
+
+from bcs.cli import main
 
 KINDS = ("sampler", "solver", "selector", "prior", "theory")
 EXAMPLE = Path(__file__).parents[1] / "examples" / "bcs-milp"

@@ -19,7 +19,12 @@ def stored(tmp_path):
     """Two made-up solvers that recover above alpha = density + 0.15, and one error."""
     rows = [
         {"solver": solver, "problem": "gaussian", "prior": "bernoulli", "alpha": alpha, "density": density}
-        | {"trial": trial, "exact": alpha > density + 0.15, "mse": (alpha < density + 0.15) * trial / 10, "seconds": 1.0}
+        | {
+            "trial": trial,
+            "exact": alpha > density + 0.15,
+            "mse": (alpha < density + 0.15) * trial / 10,
+            "seconds": 1.0,
+        }
         for solver in ("ep", HOSTILE)
         for alpha in np.arange(1, 8) / 10
         for density in (0.1, 0.2, 0.4)
@@ -54,7 +59,11 @@ def test_intervals_and_thresholds(stored):
 
 @pytest.mark.parametrize(
     ("options", "start"),
-    [("-o p.png --metric log_mse", b"\x89PNG"), ("-o p.svg -x alpha", b"<?xml"), ("-o p.pdf -x solver --metric recovery", b"%PDF")],
+    [
+        ("-o p.png --metric log_mse", b"\x89PNG"),
+        ("-o p.svg -x alpha", b"<?xml"),
+        ("-o p.pdf -x solver --metric recovery", b"%PDF"),
+    ],
 )
 def test_each_format(call, stored, tmp_path, options, start):
     assert (tmp_path / call(f"plot r {options}").strip()).read_bytes().startswith(start)
@@ -64,16 +73,24 @@ def test_names_stay_text_in_the_report_and_the_csv(call, stored):
     call("report r")
     tags, texts = [], []
     parser = html.parser.HTMLParser()
-    parser.handle_starttag, parser.handle_data = lambda tag, given: tags.append((tag, dict(given))), texts.append
+    parser.handle_starttag, parser.handle_data = (
+        lambda tag, given: tags.append((tag, dict(given))),
+        texts.append,
+    )
     parser.feed((stored / "report.html").read_text(encoding="utf-8"))
     assert {HOSTILE, "<img src=x>", "0.350", "0.355"} <= {text.strip() for text in texts}
-    assert [given["src"][:10] for tag, given in tags if tag in ("img", "script", "link")] == ["data:image"] * 2
+    assert [given["src"][:10] for tag, given in tags if tag in ("img", "script", "link")] == [
+        "data:image"
+    ] * 2
     call("export r")
     assert set(pd.read_csv(stored / "rows.csv").solver) == {"ep", "'" + HOSTILE}
 
 
 def test_a_theory_is_swept_like_a_solver(call, tmp_path):
-    call("sweep theory=box_l1 solver=ep problem.n=20 problem.alpha=0.1,0.2 prior.density=0.1 trials=2 workers=1 out=r")
+    call(
+        "sweep theory=box_l1 solver=ep problem.n=20 problem.alpha=0.1,0.2 prior.density=0.1 "
+        "trials=2 workers=1 out=r"
+    )
     rows = bcs.load("r")
     assert rows.solver.value_counts().to_dict() == {"ep": 4, "theory:box_l1": 2}
     assert rows.mse.tolist()[-2:] == pytest.approx([0.0962511, 0.06361228], rel=1e-4)

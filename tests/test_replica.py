@@ -1,13 +1,14 @@
 import json
 from types import SimpleNamespace
 
-import bcs
 import numpy as np
 import pytest
-from bcs_replica import saddle
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.io import loadmat
+
+import bcs
+from bcs_replica import saddle
 
 THEORIES = {name: bcs.get_theory(name) for name in ("box_l1", "mem", "amp", "nonnegative_l1", "l1")}
 BOX, MEM, AMP = (THEORIES[name] for name in ("box_l1", "mem", "amp"))

@@ -11,7 +11,12 @@ ANNEALING = f"{TINY} prior.density=0.1:0.5:3 solver=sa_numba solver.reads=2"
 
 @pytest.mark.parametrize(
     ("name", "solves"),
-    [("annealing_fig1", 1_200_000), ("annealing_fig2", 5_000_000), ("annealing_fig4", 800_000), ("annealing_fig5", 3 * 23_120)],
+    [
+        ("annealing_fig1", 1_200_000),
+        ("annealing_fig2", 5_000_000),
+        ("annealing_fig4", 800_000),
+        ("annealing_fig5", 3 * 23_120),
+    ],
 )
 def test_full_is_the_papers_grid(name, solves):
     assert grid_of(config.Composer(), [parse(f"experiment={name}")], full=True).solves == solves

@@ -26,7 +26,9 @@ def test_a_run_prints_a_summary_and_stores_its_row_once(call, tmp_path):
 
 
 def test_the_hybrid_solver_and_the_forest_work_offline(call):
-    assert "no quantum hardware" in call("run solver=dwave_hybrid selector=rf problem.n=40 problem.alpha=0.8 out=r")
+    assert "no quantum hardware" in call(
+        "run solver=dwave_hybrid selector=rf problem.n=40 problem.alpha=0.8 out=r"
+    )
     assert bcs.load("r").note[0] == "local, no quantum hardware"
 
 
@@ -73,14 +75,22 @@ def test_bad_input_exits_2_with_its_cause(call, tmp_path, line, words):
 def test_hydras_own_flags_and_config_folders(call, tmp_path):
     (tmp_path / "mine/experiment").mkdir(parents=True)
     (tmp_path / "mine/experiment/small.yaml").write_text("# @package _global_\nproblem:\n  n: 17\n")
-    assert "n: 17" in call("run --config-dir mine experiment=small --cfg job")
+    assert "'n': 17" in call("run --config-dir mine experiment=small --cfg job")
     assert "sa_openjij" in call("run --help")
     (tmp_path / "mine/bcs.yaml").touch()
     assert "Rename it" in call("run --config-dir mine", 2)
 
 
 def test_an_image_is_recovered_and_drawn(call, shared, tmp_path):
-    output = call(["run", "problem=image", f"problem.path={shared}/data/images/spiral.png", "problem.alpha=0.4", "out=\N{GREEK SMALL LETTER ALPHA} b"])
+    output = call(
+        [
+            "run",
+            "problem=image",
+            f"problem.path={shared}/data/images/spiral.png",
+            "problem.alpha=0.4",
+            "out=\N{GREEK SMALL LETTER ALPHA} b",
+        ]
+    )
     assert "n=1024" in output
     assert "recovered: exact" in output
     pixels = np.asarray(Image.open(next(tmp_path.glob("*/image-*.png"))))[36:356]
@@ -89,7 +99,9 @@ def test_an_image_is_recovered_and_drawn(call, shared, tmp_path):
 
 @pytest.mark.parametrize("matrix", ["bernoulli01", "hadamard"])
 def test_images_under_other_matrices(call, matrix):
-    assert "recovered: exact" in call(f"run problem=image problem.size=20 problem.matrix={matrix} problem.alpha=0.7")
+    assert "recovered: exact" in call(
+        f"run problem=image problem.size=20 problem.matrix={matrix} problem.alpha=0.7"
+    )
 
 
 def test_a_changed_file_is_solved_again(call, planted):
@@ -132,10 +144,18 @@ def test_listing_plugins_imports_no_back_end():
 
 @pytest.mark.parametrize(
     ("typed", "offered"),
-    [("bcs sw", "sweep"), ("bcs run solver=sa_n", "solver=sa_numba"), ("bcs sweep solver=sa_numba solver.r", "solver.reads=")],
+    [
+        ("bcs sw", "sweep"),
+        ("bcs run solver=sa_n", "solver=sa_numba"),
+        ("bcs sweep solver=sa_numba solver.r", "solver.reads="),
+    ],
 )
 def test_shell_completion(cli, typed, offered):
-    cli.environment |= {"_BCS_COMPLETE": "bash_complete", "COMP_WORDS": typed, "COMP_CWORD": str(typed.count(" "))}
+    cli.environment |= {
+        "_BCS_COMPLETE": "bash_complete",
+        "COMP_WORDS": typed,
+        "COMP_CWORD": str(typed.count(" ")),
+    }
     assert cli([]).split() == [f"plain,{offered}"]
 
 

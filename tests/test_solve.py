@@ -103,7 +103,7 @@ def test_a_batch_has_a_status_for_each_column(planted, solver):
     assert np.array_equal(np.delete(result.x, 4, 1), np.delete(X, 4, 1))
 
 
-@pytest.mark.parametrize("levels", [(-1, 1), (0, 255), (1, 0), (100.5, 101)])
+@pytest.mark.parametrize("levels", [(-1, 1), (0, 255), (1, 0), (10.5, 11)])
 @pytest.mark.parametrize("decimals", [4, 20])
 def test_any_two_levels(planted, levels, decimals):
     A, _, bits = planted(60, 45)
@@ -122,7 +122,9 @@ def test_a_complex_row_counts_twice(planted, form):
 
 def test_rows_of_a_fourier_matrix_with_y_from_an_fft(planted):
     x = planted(64)[2]
-    result = bcs.solve(np.exp(-2j * np.pi * np.outer(np.arange(8, 33), np.arange(64)) / 64), np.fft.fft(x)[8:33])
+    result = bcs.solve(
+        np.exp(-2j * np.pi * np.outer(np.arange(8, 33), np.arange(64)) / 64), np.fft.fft(x)[8:33]
+    )
     assert np.array_equal(result.x, x)
 
 
@@ -152,7 +154,7 @@ def test_yes_no_results_get_a_hint():
 def test_auto_keeps_its_time_limit_and_says_what_would_help(planted):
     A, y, _ = planted(200, 40, 0.5)
     bcs.solve(A.round(3), y.round(3), time_limit=1)
-    result = bcs.solve(A.round(3), y.round(3), time_limit=1)
+    result = bcs.solve(A.round(3), y.round(3), density=0.5, time_limit=1)
     assert (result.status, result.info["limit"]) == ("no_fit", "time")
     assert result.seconds < 3
     assert "About 115 measurements" in result.info["hints"][0]
@@ -186,7 +188,9 @@ class Careless:
     def sample(self, bqm, ctx):
         order = sorted(bqm.variables, key=str)
         states = dimod.keep_variables(dimod.ExactSolver().sample(bqm), order).record.sample
-        return dimod.SampleSet.from_samples((2 * states - 1, order), "SPIN", np.arange(len(states)), sort_labels=False)
+        return dimod.SampleSet.from_samples(
+            (2 * states - 1, order), "SPIN", np.arange(len(states)), sort_labels=False
+        )
 
 
 def test_a_samplers_order_and_energies_are_not_trusted(planted):

@@ -42,14 +42,21 @@ def test_rows_are_the_same_on_one_worker_two_and_dask(cli):
     cli(f"{grid} workers=2 out=two")
     cli(f"{grid} workers=2 executor=dask out=dask")
     assert_same(cli, "one", "two", "dask")
-    assert (table(cli.folder / "one").groupby(["alpha", "trial"]).scale.nunique() == 1).all()  # paired instances
+    assert (
+        table(cli.folder / "one").groupby(["alpha", "trial"]).scale.nunique() == 1
+    ).all()  # paired instances
 
 
 def test_a_real_dask_scheduler_and_worker(cli):
     quiet = "--host 127.0.0.1 --no-dashboard --dashboard-address 127.0.0.1:0 --scheduler-file cluster.json"
-    started = [cli.start(f"scheduler --port 0 {quiet}", "dask"), cli.start(f"worker --nthreads 1 {quiet}", "dask")]
+    started = [
+        cli.start(f"scheduler --port 0 {quiet}", "dask"),
+        cli.start(f"worker --nthreads 1 {quiet}", "dask"),
+    ]
     try:
-        text = wait_for(lambda: (cli.folder / "cluster.json").exists() and (cli.folder / "cluster.json").read_text())
+        text = wait_for(
+            lambda: (cli.folder / "cluster.json").exists() and (cli.folder / "cluster.json").read_text()
+        )
         cli(f"{GRID} executor=dask executor.address={json.loads(text)['address']} out=cluster")
     finally:
         for process in reversed(started):
@@ -69,7 +76,9 @@ def test_resuming_goes_by_content(call, tmp_path):
 
 
 def test_options_apply_to_the_solvers_that_have_them(call):
-    output = call("sweep solver=sa_numba,ep selector=fixed,bayes solver.reads=1,2 selector.value=0,1,2 --dry-run")
+    output = call(
+        "sweep solver=sa_numba,ep selector=fixed,bayes solver.reads=1,2 selector.value=0,1,2 --dry-run"
+    )
     assert output.startswith("9 solves")
 
 
@@ -104,7 +113,9 @@ def test_a_disturbed_sweep_ends_with_the_same_table(cli, blow):
     if blow == "ctrl-c":
         os.killpg(process.pid, signal.SIGINT)
     else:
-        os.kill(process.pid if blow == "kill" else int(next(cli.folder.glob("pid-*")).name[4:]), signal.SIGKILL)
+        os.kill(
+            process.pid if blow == "kill" else int(next(cli.folder.glob("pid-*")).name[4:]), signal.SIGKILL
+        )
     (cli.folder / "trouble").unlink()
     assert "Traceback" not in process.communicate(timeout=60)[1]
     assert process.returncode == {"ctrl-c": 130, "kill": -9, "kill a worker": 0}[blow]
@@ -123,7 +134,9 @@ def test_a_full_disk_and_a_damaged_shard_lose_nothing_else(cli):
     cli(f"{GRID} out=r")
     before = table(cli.folder / "r")
     limit = (20_000, 20_000)
-    output = cli(f"{GRID} trials=400 out=r", 1, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, limit))
+    output = cli(
+        f"{GRID} trials=400 out=r", 1, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, limit)
+    )
     assert "cannot write" in output
     pd.testing.assert_frame_equal(table(cli.folder / "r"), before)
 
@@ -135,7 +148,9 @@ def test_a_full_disk_and_a_damaged_shard_lose_nothing_else(cli):
     pd.testing.assert_frame_equal(table(cli.folder / "r"), before)
 
 
-@pytest.mark.parametrize(("text", "words"), [('{"name": "my app"}', "not from bcs"), ('{"bcs_format": 99, "runs": []}', "Upgrade")])
+@pytest.mark.parametrize(
+    ("text", "words"), [('{"name": "my app"}', "not from bcs"), ('{"bcs_format": 99, "runs": []}', "Upgrade")]
+)
 def test_a_foreign_manifest_is_left_alone(call, tmp_path, text, words):
     (tmp_path / "manifest.json").write_text(text)
     assert words in call("run out=.", 2)

@@ -34,7 +34,7 @@ def test_recovered_means_unique(kind, m, seed):
     rng = np.random.default_rng(seed)
     A, x = MATRICES[kind](rng, m, 16), rng.integers(2, size=16) * 1.0
     everything = np.arange(2**16)[:, None] >> np.arange(16) & 1
-    fits = np.count_nonzero(np.abs(everything @ A.T - A @ x).max(axis=1) < 1e-11)
+    fits = np.count_nonzero(np.all(np.abs(everything @ A.T - A @ x) <= 1e-13 * np.abs(A).max(axis=1), axis=1))
     assert verdict(A, A @ x, x).status in ({"fits"} if fits > 1 else {"fits", "recovered"})
 
 
@@ -60,14 +60,25 @@ def test_columns_that_differ_by_less_than_the_noise_only_fit(planted):
 
 @pytest.mark.parametrize(
     ("m", "store", "status"),
-    [(2, np.float64, "fits"), (4, np.float64, "recovered"), (4, np.float32, "fits"), (10, np.float32, "recovered")],
+    [
+        (2, np.float64, "fits"),
+        (4, np.float64, "recovered"),
+        (4, np.float32, "fits"),
+        (10, np.float32, "recovered"),
+    ],
 )
 def test_the_precision_decides_how_many_rows_prove_enough(planted, m, store, status):
     A, y, x = planted(100, m, 0.5)
     assert verdict(store(A), store(y), x).status == status
 
 
-@given(st.integers(20, 400), st.integers(1, 5), st.sampled_from([0, 1e-3, 0.02]), st.booleans(), st.integers(0, 999))
+@given(
+    st.integers(20, 400),
+    st.integers(1, 5),
+    st.sampled_from([0, 1e-3, 0.02]),
+    st.booleans(),
+    st.integers(0, 999),
+)
 def test_a_few_wrong_bits_are_never_recovered(planted, n, wrong, noise_std, is_known, seed):
     A, y, x = planted(n, n * 3 // 4, 0.5, seed, noise_std)
     x[:wrong] = 1 - x[:wrong]
@@ -94,3 +105,11 @@ def test_the_shells_cover_every_distance(n):
     starts, bounds = shells(n)
     for start, end, bound in zip(starts, [*starts[1:], n + 1], bounds, strict=True):
         assert log(sum(comb(n, h) for h in range(start, end))) <= bound + 1e-9
+
+
+@pytest.mark.parametrize("unit", [1, 1e-2, 1e-6, np.pi])
+def test_whole_numbers_in_any_unit_must_match_exactly(unit):
+    rng = np.random.default_rng(0)
+    A, x = rng.integers(100, size=(4, 30)), rng.integers(2, size=30) * 1.0
+    assert verdict(unit * A, unit * (A @ x), x).status == "fits"
+    assert verdict(unit * A, unit * (A @ x + [0, 1, 0, 0]), x).status == "no_fit"

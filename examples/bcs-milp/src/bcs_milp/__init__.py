@@ -2,8 +2,9 @@
 
 from dataclasses import dataclass
 
-import bcs
 import numpy as np
+
+import bcs
 
 NOISE_WIDTH = 4  # standard deviations by which a row may miss
 

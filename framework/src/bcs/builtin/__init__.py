@@ -2,6 +2,7 @@
 
 from bcs.builtin.any_dimod import AnyDimod
 from bcs.builtin.auto import Auto
+from bcs.builtin.exhaustive import Exhaustive
 from bcs.builtin.learned import Forest, Network, Table
 from bcs.builtin.priors import Bernoulli, Deviation, Flipping
 from bcs.builtin.problems import Bernoulli01, File, Gaussian, Hadamard, Image
@@ -16,7 +17,7 @@ def bcs_samplers() -> list[type]:
 
 @hookimpl
 def bcs_solvers() -> list[type]:
-    return [Auto]
+    return [Auto, Exhaustive]
 
 
 @hookimpl

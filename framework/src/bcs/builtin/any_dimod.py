@@ -20,7 +20,7 @@ class AnyDimod:
 
     name = "dimod"
     max_n = 5_000
-    sampler: Any = "dimod.SimulatedAnnealingSampler"
+    sampler: Any = "dwave.samplers.SimulatedAnnealingSampler"
     options: dict[str, Any] = field(default_factory=dict)
 
     @cached_property
@@ -34,7 +34,9 @@ class AnyDimod:
         if not (isinstance(cls, type) and hasattr(cls, "sample")):
             raise InputError(f"solver.sampler={self.sampler} is not a sampler's class")
         if any(base.__module__.startswith(BILLED) for base in cls.__mro__):
-            raise InputError(f"{self.sampler} can spend Leap time. Use solver=dwave_hybrid, which keeps a budget")
+            raise InputError(
+                f"{self.sampler} can spend Leap time. Use solver=dwave_hybrid, which keeps a budget"
+            )
         return cls()
 
     def __post_init__(self) -> None:

@@ -43,8 +43,12 @@ class Rounds:
 
     def search(self, problem: Problem, ctx: Context) -> Iterator[Step]:
         density = problem.likely_density
-        whitener = problem.sensing.whitener((problem.noise_std or 0) ** 2 / max(density * (1 - density), 0.01))
-        sensing = problem.sensing.shared(("whitened", id(whitener)), lambda: Sensing(whitener @ problem.sensing.dense))
+        whitener = problem.sensing.whitener(
+            (problem.noise_std or 0) ** 2 / max(density * (1 - density), 0.01)
+        )
+        sensing = problem.sensing.shared(
+            ("whitened", id(whitener)), lambda: Sensing(whitener @ problem.sensing.dense)
+        )
         gain = np.sqrt(np.mean(np.vecdot(whitener, whitener))) if len(whitener) else 0
         white = Problem(sensing, whitener @ problem.y, density, gain * (problem.noise_std or 0))
         lam = float(self.selector.select(white))

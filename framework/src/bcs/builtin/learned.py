@@ -20,7 +20,9 @@ def _load(path: str, digest: str) -> Model:
 def _predict(path: str, digest: str, predictor: str, point: tuple[float, ...]) -> float:
     """Kept within the lambdas that the search chose, which a network can overshoot."""
     model = _load(path, digest)
-    return float(np.clip(getattr(model, predictor)(np.array(point)), model.table[:, 3].min(), model.table[:, 3].max()))
+    return float(
+        np.clip(getattr(model, predictor)(np.array(point)), model.table[:, 3].min(), model.table[:, 3].max())
+    )
 
 
 @dataclass

@@ -2,10 +2,9 @@
 
 import hashlib
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
-from typing import Any, ClassVar
+from typing import ClassVar
 
 import numpy as np
 
@@ -28,9 +27,13 @@ def draw_default_model(prior: Prior, signal: np.ndarray, rng: np.random.Generato
         return None
     default = np.empty(len(signal))
     for bit in (0, 1):
-        values, weights = np.array([outcome[1:] for outcome in table if outcome[0] == bit] or [(bit, 1)], float).T
+        values, weights = np.array(
+            [outcome[1:] for outcome in table if outcome[0] == bit] or [(bit, 1)], float
+        ).T
         weights += not weights.any()
-        default[signal == bit] = rng.choice(values, np.count_nonzero(signal == bit), p=weights / weights.sum())
+        default[signal == bit] = rng.choice(
+            values, np.count_nonzero(signal == bit), p=weights / weights.sum()
+        )
     return default
 
 
@@ -118,7 +121,9 @@ class Image:
     matrix: str = "gaussian"
 
     def __post_init__(self) -> None:
-        ensembles = [name for name, entry in registry().entries("problem").items() if hasattr(entry.cls, "measure")]
+        ensembles = [
+            name for name, entry in registry().entries("problem").items() if hasattr(entry.cls, "measure")
+        ]
         if self.matrix not in ensembles:
             raise InputError(f"unknown problem.matrix '{self.matrix}'. Choose from: {', '.join(ensembles)}")
         if self.size is not None:
@@ -137,11 +142,16 @@ class Image:
         return whole if fits else read_image(self.path, 32)
 
     def fingerprint(self) -> dict[str, str]:
-        return {"pixels": hashlib.sha256(np.packbits(self.pixels > 0)).hexdigest(), "shape": str(self.pixels.shape)}
+        return {
+            "pixels": hashlib.sha256(np.packbits(self.pixels > 0).tobytes()).hexdigest(),
+            "shape": str(self.pixels.shape),
+        }
 
     def generate(self, prior: Prior, rng: np.random.Generator) -> Instance:
         signal = self.pixels.ravel().astype(float)
-        return Instance(self.ensemble.measure(signal, float(signal.mean()), prior, rng), signal, self.pixels.shape)
+        return Instance(
+            self.ensemble.measure(signal, float(signal.mean()), prior, rng), signal, self.pixels.shape
+        )
 
 
 def spiral(size: int) -> np.ndarray:
@@ -174,7 +184,7 @@ class File:
         from bcs.files import read_array, read_system
         from bcs.solving.inputs import as_problems
 
-        system = read_system(self.path, self.y)
+        system = read_system(str(self.path), self.y)
         problem, *more = as_problems(system.A, system.y, self.density, self.noise_std)
         if more:
             raise InputError("problem=file takes one right-hand side. Use `bcs solve` for several")

@@ -26,10 +26,9 @@ COMMANDS = {
 }
 
 
-class Failure(click.ClickException):
-    def __init__(self, message: str, exit_code: int) -> None:
-        super().__init__(message)
-        self.exit_code = exit_code
+def failure(message: object, exit_code: int) -> SystemExit:
+    click.echo(f"Error: {message}", err=True)
+    return SystemExit(exit_code)
 
 
 class Commands(click.Group):
@@ -49,13 +48,13 @@ class Commands(click.Group):
         try:
             return super().invoke(ctx)
         except InputError as error:
-            raise Failure(str(error), 2) from None
+            raise failure(error, 2) from None
         except BrokenPipeError:
             raise
         except (SolverError, OSError) as error:
-            raise Failure(str(error), 1) from None
+            raise failure(error, 1) from None
         except KeyboardInterrupt:
-            raise Failure("interrupted", 130) from None
+            raise failure("interrupted", 130) from None
 
 
 @click.group("bcs", cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})

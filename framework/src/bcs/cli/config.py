@@ -14,10 +14,11 @@ import click
 from hydra import version
 from hydra._internal.config_loader_impl import ConfigLoaderImpl
 from hydra._internal.utils import create_config_search_path
+from hydra.core.config_search_path import SearchPathQuery
 from hydra.core.config_store import ConfigStore
 from hydra.errors import HydraException
 from hydra.types import RunMode
-from omegaconf import DictConfig, OmegaConf
+from omegaconf import DictConfig, OmegaConf, open_dict
 from omegaconf.errors import OmegaConfBaseException
 
 from bcs.cli.overrides import Word, parse
@@ -61,9 +62,13 @@ def register_schemas() -> None:
     for group in GROUPS:
         for name, entry in registry().entries(group).items():
             try:
-                store.store(name, dataclasses.make_dataclass(name, [("name", str, name)], bases=(entry.cls,)), group)
+                store.store(
+                    name, dataclasses.make_dataclass(name, [("name", str, name)], bases=(entry.cls,)), group
+                )
             except (OmegaConfBaseException, TypeError) as error:
-                logging.getLogger("bcs").warning("warning: the options of %s are no schema: %s", name, brief(error))
+                logging.getLogger("bcs").warning(
+                    "warning: the options of %s are no schema: %s", name, brief(error)
+                )
 
 
 def brief(error: Exception) -> str:
@@ -81,8 +86,12 @@ class Composer:
                 raise InputError(f"there is no config folder {config_dir}")
             for path in Path(config_dir).rglob("*.yaml"):
                 if (ours := FOLDER / path.relative_to(config_dir)).exists() and not ours.samefile(path):
-                    raise InputError(f"{path} has the name of a built-in config, which would hide it. Rename it")
-            search_path.append("command-line", f"file://{Path(config_dir).resolve()}")
+                    raise InputError(
+                        f"{path} has the name of a built-in config, which would hide it. Rename it"
+                    )
+            search_path.prepend(
+                "command-line", f"file://{Path(config_dir).resolve()}", SearchPathQuery("schema")
+            )
         self._loader, self._name = ConfigLoaderImpl(search_path), config_name or ROOT
 
     def grid(self, words: Sequence[Word], theories: bool = False) -> Grid:
@@ -106,7 +115,9 @@ class Composer:
             raw: Any = OmegaConf.to_container(config)
             linked = "${" in json.dumps(raw, default=str)
             predicts = theories and raw["theory"]
-            roles = ["theory"] * bool(predicts) + ["solver"] * (not predicts or any(w.key == "solver" for w in words))
+            roles = ["theory"] * bool(predicts) + ["solver"] * (
+                not predicts or any(w.key == "solver" for w in words)
+            )
             raw = raw if linked and axes else resolved(raw)
             blocks += [Block(raw, axes, role, resolved if linked and axes else None) for role in roles]
         return Grid(blocks)
@@ -114,7 +125,11 @@ class Composer:
     def _compose(self, picks: list[tuple[Word, int]]) -> DictConfig:
         for word, pick in picks:
             name = word.values[pick]
-            if word.key in GROUPS + FILE_GROUPS and word.prefix != "~" and (name, word.key) != (None, "theory"):
+            if (
+                word.key in GROUPS + FILE_GROUPS
+                and word.prefix != "~"
+                and (name, word.key) != (None, "theory")
+            ):
                 options = self._loader.get_group_options(word.key)
                 if str(name) not in options and word.key in GROUPS:
                     registry().find(word.key, str(name))
@@ -129,7 +144,9 @@ class Composer:
             raise InputError(f"cannot compose the config: {error}") from None
         if missing := [key for key in KEYS if key not in config and key not in ("experiment", "theory")]:
             raise InputError(f"the config lacks {missing[0]}. Start its defaults list with `- {ROOT}`")
-        return OmegaConf.masked_copy(config, [key for key in config if key != "hydra"])  # type: ignore[misc]
+        with open_dict(config):
+            del config["hydra"]
+        return config
 
 
 def hydra_text(word: Word, pick: int | None = None) -> str:
@@ -195,8 +212,12 @@ def solver_arguments(overrides: Iterable[str]) -> dict[str, Any]:
     """Keyword arguments of `bcs.solve`, for the words that were given."""
     overrides = list(overrides)
     keys = {parse(text).key for text in overrides}
-    if other := sorted(key for key in keys if key.split(".")[0] not in ("solver", "selector", "seed", "time_limit")):
-        raise InputError(f"'{other[0]}' does not apply here. The keys are: solver, selector, seed, time_limit")
+    if other := sorted(
+        key for key in keys if key.split(".")[0] not in ("solver", "selector", "seed", "time_limit")
+    ):
+        raise InputError(
+            f"'{other[0]}' does not apply here. The keys are: solver, selector, seed, time_limit"
+        )
     config = compose(overrides) if overrides else {}
     return {
         key: build(key, config[key].pop("name"), **config[key]) if key in GROUPS else config[key]
@@ -206,7 +227,9 @@ def solver_arguments(overrides: Iterable[str]) -> dict[str, Any]:
 
 def versions() -> dict[str, str]:
     """Of every plugin, and of the libraries that do the numerical work."""
-    plugins = {entry.package: entry.version for group in GROUPS for entry in registry().entries(group).values()}
+    plugins = {
+        entry.package: entry.version for group in GROUPS for entry in registry().entries(group).values()
+    }
     found = {name: dist.version for name in BACK_ENDS for dist in distributions(name=name)}
     return dict(sorted((plugins | found).items()))
 
@@ -215,7 +238,9 @@ def complete_overrides(ctx: click.Context, param: click.Parameter, incomplete: s
     """Shell completion of groups, their choices, and the options of the chosen components."""
     names = {group: list(registry().entries(group)) for group in GROUPS}
     names |= {group: sorted(path.stem for path in (FOLDER / group).glob("*.yaml")) for group in FILE_GROUPS}
-    typed = dict(text.split("=", 1) for text in [*(ctx.params.get(param.name or "") or ()), *ctx.args] if "=" in text)
+    typed = dict(
+        text.split("=", 1) for text in [*(ctx.params.get(param.name or "") or ()), *ctx.args] if "=" in text
+    )
     words = [f"{key}=" for key in KEYS if key not in names] + ["executor.address="]
     words += [f"{group}={name}" for group, choices in names.items() for name in choices]
     for group in GROUPS:

@@ -11,7 +11,9 @@ from bcs.results.reading import frames
 
 @click.command()
 @click.argument("folder", type=click.Path(path_type=Path))
-@click.option("-o", "--output", type=click.Path(path_type=Path), help="The CSV file.  [default: FOLDER/rows.csv]")
+@click.option(
+    "-o", "--output", type=click.Path(path_type=Path), help="The CSV file.  [default: FOLDER/rows.csv]"
+)
 def command(folder: Path, output: Path | None) -> None:
     """Write stored results as CSV."""
     output = output or folder / "rows.csv"

@@ -19,8 +19,12 @@ FORMATS = (".bqm", ".coo", ".npz")
 
 
 @click.command()
-@click.argument("arguments", nargs=-1, metavar="[A [Y]] [KEY=VALUE]...", shell_complete=config.complete_overrides)
-@click.option("-o", "--output", required=True, type=click.Path(path_type=Path), help="A .bqm, .coo or .npz file.")
+@click.argument(
+    "arguments", nargs=-1, metavar="[A [Y]] [KEY=VALUE]...", shell_complete=config.complete_overrides
+)
+@click.option(
+    "-o", "--output", required=True, type=click.Path(path_type=Path), help="A .bqm, .coo or .npz file."
+)
 def command(arguments: tuple[str, ...], output: Path) -> None:
     """Write lambda sum(x) + |A x - y|^2, for your files or for the problem that `bcs run` would solve.
 
@@ -55,5 +59,9 @@ def command(arguments: tuple[str, ...], output: Path) -> None:
             file.write(f"# vartype=BINARY\n# offset={qubo.offset!r}\n".encode())
             for i, row in enumerate(qubo.matrix):  # dimod's reader takes no exponents
                 terms = ((j, row[j] * (1 if j == i else 2)) for j in range(i, problem.n) if j == i or row[j])
-                file.write("".join(f"{i} {j} {np.format_float_positional(value, trim='0')}\n" for j, value in terms).encode())
+                file.write(
+                    "".join(
+                        f"{i} {j} {np.format_float_positional(value, trim='0')}\n" for j, value in terms
+                    ).encode()
+                )
     click.echo(f"{output}: {problem.n:,} variables, lambda {lam:.6g}")

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 from hydra.core.override_parser.overrides_parser import OverridesParser
-from hydra.core.override_parser.types import Glob, QuotedString, Quote
+from hydra.core.override_parser.types import Glob, Quote, QuotedString
 from hydra.errors import HydraException
 
 from bcs.core.errors import InputError, require_range
@@ -29,7 +29,11 @@ class Word:
 
     def text(self, choice: int | None = None) -> str:
         chosen = self.texts if choice is None else self.texts[choice : choice + 1]
-        return f"{self.prefix}{self.key}={','.join(chosen)}" if chosen != [""] or self.prefix != "~" else f"~{self.key}"
+        return (
+            f"{self.prefix}{self.key}={','.join(chosen)}"
+            if chosen != [""] or self.prefix != "~"
+            else f"~{self.key}"
+        )
 
 
 def parse(text: str) -> Word:
@@ -58,7 +62,9 @@ def parse(text: str) -> Word:
         if not names:
             raise InputError(f"'{text}' matches nothing")
         return Word(prefix, key, names, names)
-    values = [value for value, _ in zip(override.sweep_iterator(), range(MOST_VALUES + 1), strict=False)]
+    values: list[Any] = [
+        value for value, _ in zip(override.sweep_iterator(), range(MOST_VALUES + 1), strict=False)
+    ]
     require_range(f"the number of values in {text}", len(values), 1, MOST_VALUES)
     if override.is_range_sweep():
         return _numbers(prefix, key, values)

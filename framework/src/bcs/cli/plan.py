@@ -14,19 +14,41 @@ MOST_TRIED = 2_000  # unknowns
 
 
 @click.command()
-@click.option("-n", "--n", "--size", "n", type=int, default=100, show_default=True, help="The number of unknowns.")
+@click.option(
+    "-n", "--n", "--size", "n", type=int, default=100, show_default=True, help="The number of unknowns."
+)
 @click.option("--density", type=float, default=0.2, show_default=True, help="The share of ones.")
 @click.option("--noise-std", type=float, default=0.0, help="Of y, for A with entries N(0, 1/n).")
 @click.option("--solver", "solvers", multiple=True, help="May be repeated.  [default: auto and its members]")
-@click.option("--trials", type=click.IntRange(1), default=5, show_default=True, help="Instances that must all succeed.")
+@click.option(
+    "--trials", type=click.IntRange(1), default=5, show_default=True, help="Instances that must all succeed."
+)
 @click.option("--time-limit", type=float, default=0.5, show_default=True, help="Seconds for each solve.")
-@click.option("--seconds", type=float, default=4.0, show_default=True, help="Of trials for each solver; 0 for theory alone.")
-def command(n: int, density: float, noise_std: float, solvers: tuple[str, ...], trials: int, time_limit: float, seconds: float) -> None:
+@click.option(
+    "--seconds",
+    type=float,
+    default=4.0,
+    show_default=True,
+    help="Of trials for each solver; 0 for theory alone.",
+)
+def command(
+    n: int,
+    density: float,
+    noise_std: float,
+    solvers: tuple[str, ...],
+    trials: int,
+    time_limit: float,
+    seconds: float,
+) -> None:
     """Say how many Gaussian float64 measurements each solver needs: by theory, and by trying it here."""
     build("problem", "hadamard", n=n, noise_std=noise_std)
     require_range("--time-limit", time_limit, 0)
     prior = Spec.of("prior", {"name": "bernoulli", "density": density})
-    members = [name for name, entry in registry().entries("solver").items() if hasattr(entry.cls, "bid") or hasattr(entry.cls, "effort")]
+    members = [
+        name
+        for name, entry in registry().entries("solver").items()
+        if hasattr(entry.cls, "bid") or hasattr(entry.cls, "effort")
+    ]
 
     def line(name: str) -> tuple[str, str, str]:
         solver = build("solver", name)
@@ -47,7 +69,11 @@ def command(n: int, density: float, noise_std: float, solvers: tuple[str, ...], 
 
         need = measure_need(cell_at, n, trials, seconds)
         if need.enough is None:
-            return name, predicted, f"more than {need.too_few:,}" if need.too_few else "too slow for --seconds"
+            return (
+                name,
+                predicted,
+                f"more than {need.too_few:,}" if need.too_few else "too slow for --seconds",
+            )
         close = need.enough - need.too_few <= max(need.enough // 50, 1)
         return name, predicted, f"{need.enough:,}" if close else f"{need.too_few + 1:,} to {need.enough:,}"
 
@@ -57,6 +83,10 @@ def command(n: int, density: float, noise_std: float, solvers: tuple[str, ...], 
             progress(name)
             lines.append(line(name))
     print_table(("solver", "by theory", "by trial"), lines)
-    click.echo(f"By trial: the fewest measurements with which {trials} of {trials} instances were exact, within {time_limit:g} s each.")
+    click.echo(
+        f"By trial: the fewest measurements with which {trials} of {trials} instances were exact, "
+        f"within {time_limit:g} s each."
+    )
     if noise_std:
-        click.echo(f"The theories are for exact data. Without noise, ep needs {measurements_needed(n, density, 'amp'):,}.")
+        noiseless = measurements_needed(n, density, "amp")
+        click.echo(f"The theories are for exact data. Without noise, ep needs {noiseless:,}.")

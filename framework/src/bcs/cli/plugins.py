@@ -14,7 +14,12 @@ def command() -> None:
     print_table(
         ("choice", "kind", "package", "what it is"),
         (
-            (f"{group}={name}", entry.kind, f"{entry.package} {entry.version}", (inspect.getdoc(entry.cls) or "").split("\n")[0])
+            (
+                f"{group}={name}",
+                entry.kind,
+                f"{entry.package} {entry.version}",
+                (inspect.getdoc(entry.cls) or "").split("\n")[0],
+            )
             for group in GROUPS
             for name, entry in registry().entries(group).items()
         ),

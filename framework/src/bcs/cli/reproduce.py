@@ -19,7 +19,9 @@ NAMES = sorted(path.stem for path in (config.FOLDER / "experiment").glob("*.yaml
 @click.argument("overrides", nargs=-1, shell_complete=config.complete_overrides)
 @click.option("--full", is_flag=True, help="Use the paper's own grid.")
 @click.option("--dry-run", is_flag=True, help="Print the number of solves and a time estimate, and stop.")
-@click.option("--format", "suffix", type=click.Choice(["png", "svg", "pdf"]), default="png", show_default=True)
+@click.option(
+    "--format", "suffix", type=click.Choice(["png", "svg", "pdf"]), default="png", show_default=True
+)
 def command(name: str, overrides: tuple[str, ...], full: bool, dry_run: bool, suffix: str) -> None:
     """Redraw a figure of the two papers into out= (figures/ by default). A rerun resumes.
 
@@ -33,7 +35,14 @@ def command(name: str, overrides: tuple[str, ...], full: bool, dry_run: bool, su
         grid = grid_of(config.Composer(), [parse(text) for text in (*overrides, f"experiment={each}")], full)
         settings = grid.blocks[0].config
         out = Path(settings["out"] or "figures")
-        plans.append((out / f"{each}.{suffix}", grid, settings["figure"], Store(out / settings["figure"].get("rows", each))))
+        plans.append(
+            (
+                out / f"{each}.{suffix}",
+                grid,
+                settings["figure"],
+                Store(out / settings["figure"].get("rows", each)),
+            )
+        )
     if not dry_run:
         sum((Workload.of(grid, store) for _, grid, _, store in plans), Workload()).require_budget()
 

@@ -12,7 +12,7 @@ from omegaconf import DictConfig
 from bcs.cli import config
 from bcs.cli.overrides import parse
 from bcs.cli.single_run import run_trials
-from bcs.core.errors import InputError
+from bcs.core.errors import InputError, SolverError
 from bcs.results.store import Store
 from bcs.sweep.engine import Workload, charge
 
@@ -46,8 +46,15 @@ def command(arguments: tuple[str, ...]) -> None:
             Workload.of(grid, store).require_budget()
             priced = grid.keys().tolist()
 
+    failures: list[Exception] = []
+
     def job(settings: DictConfig) -> None:
-        run_trials(config.resolved(settings), priced, brief=several)
+        try:
+            run_trials(config.resolved(settings), priced, alone=not several)
+        except (InputError, SolverError) as error:
+            if several:
+                raise
+            failures.append(error)  # past Hydra, which would add a message of its own
 
     os.environ["HYDRA_FULL_ERROR"] = "1"  # hand errors to us, and do not print them
     sys.argv = ["bcs run", *flags, *map(config.hydra_text, words)]
@@ -55,3 +62,5 @@ def command(arguments: tuple[str, ...]) -> None:
         hydra.main(str(config.FOLDER), config.ROOT, "1.3")(job)()
     except HydraException as error:
         raise InputError(config.brief(error)) from None
+    if failures:
+        raise failures[0]

@@ -23,14 +23,16 @@ from bcs.sweep.engine import charge
 from bcs.sweep.grid import Block, Config
 
 
-def run_trials(settings: Config, priced: list[int], brief: bool) -> None:
+def run_trials(settings: Config, priced: list[int], alone: bool) -> None:
     """`priced` holds the keys of the paid solves that the command's budget covers."""
     cell = Block(settings).first
     store = Store(settings["out"])
     store.record({"command": "run", "config": settings, "versions": config.versions()})
     store.set_damaged_aside()
     keys = np.sort(cell.keys(np.arange(settings["trials"])))
-    stored = {row["key"]: row for table in store.tables(keys) for row in table.to_pylist() if not row["error"]}
+    stored = {
+        row["key"]: row for table in store.tables(keys) for row in table.to_pylist() if not row["error"]
+    }
 
     rows, notes = [], []
     for row in trial.blank_rows(cell, range(settings["trials"])):
@@ -39,9 +41,11 @@ def run_trials(settings: Config, priced: list[int], brief: bool) -> None:
         if row["key"] in stored and not lost_picture:
             rows.append(stored[row["key"]])
         elif charge(cell) and row["key"] not in priced:
-            raise InputError("a paid solver needs all its jobs on the command line, so that their cost is known")
+            raise InputError(
+                "a paid solver needs all its jobs on the command line, so that their cost is known"
+            )
         else:
-            notes = _solve(cell, row, store, picture, alone=not brief)
+            notes = _solve(cell, row, store, picture, alone)
             rows.append(row)
         notes += [f"picture: {picture}"] if picture.exists() and len(rows) == settings["trials"] else []
 
@@ -56,7 +60,9 @@ def _solve(cell: Cell, row: Row, store: Store, picture: Path, alone: bool) -> li
     """Fill in the row and store it. Returns hints for the user."""
     try:
         with spinner(enabled=alone) as progress:
-            outcome, instance, answer = trial.attempt(cell, row["trial"], Context(threads=all_threads(), progress=progress))
+            outcome, instance, answer = trial.attempt(
+                cell, row["trial"], Context(threads=all_threads(), progress=progress)
+            )
     except InputError:
         raise
     except Exception as error:
@@ -83,7 +89,11 @@ def _draw(path: Path, instance: Instance, estimate: np.ndarray) -> None:
 
 def _title(row: Row) -> str:
     solver = row["solver"] + (f" ({row['note']})" if row["note"] else "")
-    sizes = [f"{name}={row[name]:.4g}" if name != "n" else f"n={row[name]}" for name in ("n", "m", "alpha", "density", "noise_std") if row.get(name)]
+    sizes = [
+        f"{name}={row[name]:.4g}" if name != "n" else f"n={row[name]}"
+        for name in ("n", "m", "alpha", "density", "noise_std")
+        if row.get(name)
+    ]
     prior = "" if row["prior"] == "bernoulli" else f", prior {row['prior']} (side information)"
     selector = f", selector {row['selector']}" if row.get("selector") and row.get("lam") is not None else ""
     return f"{solver}{selector} on {row['problem']} {' '.join(sizes)}{prior}"

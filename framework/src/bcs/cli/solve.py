@@ -6,8 +6,8 @@ import os
 import re
 import sys
 from collections import Counter
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, redirect_stdout
+from collections.abc import Iterator
+from contextlib import redirect_stdout
 from typing import Any
 
 import click
@@ -17,6 +17,7 @@ from click.shell_completion import CompletionItem
 import bcs
 from bcs import files
 from bcs.cli.config import complete_overrides, solver_arguments
+from bcs.cli.terminal import spinner
 from bcs.files.images import LOSSLESS
 from bcs.files.table import listed
 
@@ -120,7 +121,7 @@ def command(
         shape = _picture_shape(output, shape, system)
         files.check_writable(output, shape or (system.A.shape[1], *system.y.shape[1:]), images=True)
 
-    with _progress() as progress, redirect_stdout(sys.stderr):
+    with spinner() as progress, redirect_stdout(sys.stderr):
         result = bcs.solve(system.A, system.y, progress=progress, **arguments)
 
     fits = [status.is_fit for status in (result.status if system.y.ndim == 2 else [result.status])]
@@ -163,18 +164,6 @@ def _picture_shape(
     if math.prod(shape) != n:
         raise bcs.InputError(f"x has {n} entries, not {shape[0]} x {shape[1]}. Give --shape HEIGHT WIDTH")
     return shape
-
-
-@contextmanager
-def _progress() -> Iterator[Callable[[str], None] | None]:
-    if not sys.stderr.isatty():
-        yield None
-        return
-    from rich.console import Console
-    from rich.text import Text
-
-    with Console(stderr=True).status("solving") as status:
-        yield lambda message: status.update(Text(message))
 
 
 def _write(

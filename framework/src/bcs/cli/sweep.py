@@ -63,11 +63,22 @@ def grid_of(composer: config.Composer, words: Sequence[Word], full: bool = False
         return composer.grid(words, theories=True)
     blocks = []
     for sweep in figure["sweeps"]:
-        own = [parse(text) for text in f"{figure['shared']} {sweep['quick']} {sweep.get('full', '') * full}".split()]
+        own = [
+            parse(text)
+            for text in f"{figure['shared']} {sweep['quick']} {sweep.get('full', '') * full}".split()
+        ]
         # Another solver replaces the experiment's along with its options. Baselines stay as they are.
-        given = [word for word in words if not (sweep.get("baseline") and word.key.split(".")[0] in ("solver", "selector"))]
+        given = [
+            word
+            for word in words
+            if not (sweep.get("baseline") and word.key.split(".")[0] in ("solver", "selector"))
+        ]
         named_here = {word.key: word.values for word in own}
-        replaced = {word.key for word in given if word.key in config.GROUPS and word.values != named_here.get(word.key)}
+        replaced = {
+            word.key
+            for word in given
+            if word.key in config.GROUPS and word.values != named_here.get(word.key)
+        }
         if "solver" not in named_here:  # a sweep of a theory alone
             given = [word for word in given if word.key.split(".")[0] != "solver"]
         own = [word for word in own if word.key.split(".")[0] not in replaced]
@@ -99,7 +110,9 @@ def complete(grid: Grid, store: Store) -> int:
     load = engine.Workload.of(grid, store)
     load.require_budget()
     blocks = [{"config": block.config, "axes": block.axes, "role": block.role} for block in grid.blocks]
-    store.record({"command": "sweep", "arguments": sys.argv[1:], "grid": blocks, "versions": config.versions()})
+    store.record(
+        {"command": "sweep", "arguments": sys.argv[1:], "grid": blocks, "versions": config.versions()}
+    )
     errors: Counter[str] = Counter()
     signal.signal(signal.SIGTERM, signal.default_int_handler)
 
@@ -114,9 +127,15 @@ def complete(grid: Grid, store: Store) -> int:
                     click.echo(f"error: {row['solver']} at {place}: {row['error']}", file=sys.stderr)
 
         if free := load.solves - load.paid_solves:
-            work = (each for each in engine.missing(grid, store) if not (load.payer and engine.charge(each[0])))
+            work = (
+                each for each in engine.missing(grid, store) if not (load.payer and engine.charge(each[0]))
+            )
             executor = settings["executor"]
-            pool = workers.Dask(count, executor["address"]) if executor["name"] == "dask" else workers.Processes(count)
+            pool = (
+                workers.Dask(count, executor["address"])
+                if executor["name"] == "dask"
+                else workers.Processes(count)
+            )
             with contextlib.closing(pool):
                 engine.execute(work, free, pool, store, on_rows)
         if load.payer:
@@ -124,7 +143,9 @@ def complete(grid: Grid, store: Store) -> int:
             engine.execute(work, load.paid_solves, workers.InProcess(), store, on_rows, save_seconds=0)
 
     took = duration(time.perf_counter() - start)
-    click.echo(f"{load.solves:,} solved in {took}, {grid.solves - load.solves:,} reused. rows: {store.folder}")
+    click.echo(
+        f"{load.solves:,} solved in {took}, {grid.solves - load.solves:,} reused. rows: {store.folder}"
+    )
     return errors.total()
 
 

@@ -21,7 +21,12 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None
 
     table = Table(*header, box=None, pad_edge=False)
     for row in rows:
-        table.add_row(*("-" if value is None else f"{value:.6g}" if isinstance(value, float) else str(value) for value in row))
+        table.add_row(
+            *(
+                "-" if value is None else f"{value:.6g}" if isinstance(value, float) else str(value)
+                for value in row
+            )
+        )
     Console(markup=False, highlight=False, width=None if sys.stdout.isatty() else 200).print(table)
 
 
@@ -59,6 +64,8 @@ def progress_bar(total: int) -> Iterator[Callable[[int], None]]:
         done += count
         if done and (elapsed := time.monotonic() - start) > next_line:
             next_line = elapsed + 30
-            click.echo(f"{done:,} of {total:,} solves, {duration(elapsed * (total / done - 1))} left", err=True)
+            click.echo(
+                f"{done:,} of {total:,} solves, {duration(elapsed * (total / done - 1))} left", err=True
+            )
 
     yield advance

@@ -15,7 +15,12 @@ MOST_LINES = 10_000
 
 @click.command()
 @click.argument("overrides", nargs=-1, shell_complete=config.complete_overrides)
-@click.option("-o", "--output", type=click.Path(path_type=Path), help="The plot of a range.  [default: OUT/theory.png, with out=runs]")
+@click.option(
+    "-o",
+    "--output",
+    type=click.Path(path_type=Path),
+    help="The plot of a range.  [default: OUT/theory.png, with out=runs]",
+)
 def command(overrides: tuple[str, ...], output: Path | None) -> None:
     """Print a theory's threshold, and its MSE at problem.alpha. A range gives a table and a plot.
 
@@ -28,7 +33,9 @@ def command(overrides: tuple[str, ...], output: Path | None) -> None:
         raise InputError("bcs theory takes theory=, and no solver. `bcs sweep` draws the two together")
     grid = config.Composer().grid(words, theories=True)
     if grid.solves > MOST_LINES:
-        raise InputError(f"this table has {grid.solves:,} lines, and the limit is {MOST_LINES:,}. Use `bcs sweep`")
+        raise InputError(
+            f"this table has {grid.solves:,} lines, and the limit is {MOST_LINES:,}. Use `bcs sweep`"
+        )
     axes = list(dict.fromkeys(key for block in grid.blocks for key in block.axes))
     at_alpha = any(word.key == "problem.alpha" for word in words)
 
@@ -38,7 +45,9 @@ def command(overrides: tuple[str, ...], output: Path | None) -> None:
         parts = {"theory": theory, "prior": prior, "problem": source}
         keys = dict.fromkeys(["prior.density", *axes, *["problem.alpha"] * at_alpha])
         line = {"theory": theory.name, "prior": prior.name}
-        line |= {key.split(".")[1]: getattr(parts[key.split(".")[0]], key.split(".")[1], None) for key in keys}
+        line |= {
+            key.split(".")[1]: getattr(parts[key.split(".")[0]], key.split(".")[1], None) for key in keys
+        }
         line["critical_alpha"] = float(theory.critical_alpha(prior))
         if at_alpha:
             line["mse"] = float(theory.mse(prior, source.alpha)) if hasattr(theory, "mse") else None

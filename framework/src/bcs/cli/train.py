@@ -11,8 +11,15 @@ from bcs.files import check_output
 
 @click.command()
 @click.argument("folder", type=click.Path(path_type=Path))
-@click.option("-o", "--output", type=click.Path(path_type=Path), help="The trained selector.  [default: FOLDER/selector.npz]")
-@click.option("--test", type=click.Path(path_type=Path), help="A second search, with another seed, to score on.")
+@click.option(
+    "-o",
+    "--output",
+    type=click.Path(path_type=Path),
+    help="The trained selector.  [default: FOLDER/selector.npz]",
+)
+@click.option(
+    "--test", type=click.Path(path_type=Path), help="A second search, with another seed, to score on."
+)
 def command(folder: Path, output: Path | None, test: Path | None) -> None:
     """Learn lambda from a sweep over selector.value, for selector=rf, nn and table."""
     from bcs.learning.training import SCORES, Training, best_lambdas
@@ -24,4 +31,6 @@ def command(folder: Path, output: Path | None, test: Path | None) -> None:
     training = Training(best_lambdas(folder))
     print_table(SCORES, training.scores(best_lambdas(test) if test else None))
     training.model(folder).save(output)
-    click.echo(f"Trained on {len(training.table):,} regimes. Use it with: selector=rf selector.model={output}")
+    click.echo(
+        f"Trained on {len(training.table):,} regimes. Use it with: selector=rf selector.model={output}"
+    )

@@ -1,11 +1,12 @@
 """What a solver may know, and the truth that it may not."""
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from bcs.core.precision import EPSILON, Precision, grid_steps, infer_precision
+from bcs.core.precision import EPSILON, SINGLE, Precision, grid_steps, infer_precision
 from bcs.core.sensing import Matrix, Sensing
 
 
@@ -57,6 +58,23 @@ class Problem:
         return spread + np.sqrt((of_A.absolute**2 * self.n + of_y.absolute**2) / 3)
 
     @cached_property
+    def error_scale(self) -> np.ndarray:
+        """For each row, the size of A x - y at the true x: from noise, rounding and arithmetic."""
+        unit = SINGLE if self.y_precision.relative == SINGLE else 32 * EPSILON
+        arithmetic = unit * math.sqrt(self.n) / 4 * (self.sensing.row_norms + np.abs(self.y))
+        return np.hypot(self.rounding + arithmetic, self.noise_std or 1e-300)
+
+    @property
+    def tolerance(self) -> float:
+        """x fits if |(A x - y) / error_scale| is at most this. Noise exceeds it less than once in 1,000."""
+        return math.sqrt(self.m + 2 * math.sqrt(7 * self.m) + 14)
+
+    def is_ruled_out_by(self, weights: np.ndarray) -> bool:
+        """Whether this sum of the equations asks for more than any x in [0, 1]^n gives: nothing fits."""
+        beyond = weights @ self.y - np.maximum(self.A.T @ weights, 0).sum()
+        return bool(beyond > self.tolerance * np.linalg.norm(weights * self.error_scale))
+
+    @cached_property
     def is_integer(self) -> bool:
         """Whether A and y hold whole numbers that x must reproduce exactly."""
         return not self.noise_std and self.sensing.is_integer and np.array_equal(self.y, np.rint(self.y))
@@ -68,9 +86,11 @@ class Problem:
             return self.sensing.dense, self.y
         if self.noise_std or self.sensing.generic or not self.sensing.precision.is_full:
             return None
-        rows = np.column_stack([np.zeros(self.m), self.sensing.dense, self.y])
-        steps = grid_steps(rows[:, :-1])
-        scaled = rows[:, 1:] / np.where(steps > 0, steps, 1)[:, None]
+        A = self.sensing.dense
+        steps = self.sensing.shared("grid steps", lambda: grid_steps(np.column_stack([np.zeros(self.m), A])))
+        scaled = (
+            np.column_stack([A, self.y]) / np.where(steps > 0, steps, 1 / self.sensing.row_weights)[:, None]
+        )
         whole = np.rint(scaled)
         return (whole[:, :-1], whole[:, -1]) if np.allclose(scaled, whole, rtol=1e-9, atol=1e-9) else None
 

@@ -31,7 +31,9 @@ class Context:
     find_all: bool = False  # list every solution, and do not stop at the first
     start: np.ndarray | None = None  # the best estimate so far, which `auto` keeps up to date
     progress: Callable[[str], None] = lambda message: None
-    slow_warm_up: float = 2.0  # a warm-up of more seconds than this, such as a first compilation, is not timed
+    slow_warm_up: float = (
+        2.0  # a warm-up of more seconds than this, such as a first compilation, is not timed
+    )
     untimed: float = 0.0  # the seconds that such warm-ups took
 
     @property

@@ -38,7 +38,9 @@ class Model:
     def forest(self, point: np.ndarray) -> float:
         point, nodes = point.astype(np.float32), self.roots.astype(np.int64)
         while (inner := self.split[nodes] != LEAF).any():
-            nodes += inner * np.where(point[self.split[nodes]] <= self.value[nodes], 1, np.maximum(self.right[nodes], 1))
+            nodes += inner * np.where(
+                point[self.split[nodes]] <= self.value[nodes], 1, np.maximum(self.right[nodes], 1)
+            )
         return float(self.value[nodes].mean())
 
     def network(self, point: np.ndarray) -> float:

@@ -1,4 +1,4 @@
-"""The annealing paper's recipe: the best lambda of each regime, then a forest and a network fitted to them."""
+"""The annealing paper's recipe: each regime's best lambda, then a forest and a network fitted to them."""
 
 import json
 import warnings
@@ -30,16 +30,22 @@ def best_lambdas(folder: Path, keys: np.ndarray | None = None) -> np.ndarray:
     """For each regime: n, alpha, density, and the candidate of least mean MSE; the smallest on a tie."""
     summary = summarise(folder, keys)
     if CANDIDATE not in summary or summary[CANDIDATE].nunique() < 2:
-        raise InputError(f"{folder} is no search. Sweep a sampler with selector=fixed selector.value=1e-6:1:50")
+        raise InputError(
+            f"{folder} is no search. Sweep a sampler with selector=fixed selector.value=1e-6:1:50"
+        )
     summary = summary[summary[CANDIDATE].notna()]
-    if mixed := [name for name in summary if name not in [*REGIME, CANDIDATE, *TOTALS] and summary[name].nunique() > 1]:
+    if mixed := [
+        name for name in summary if name not in [*REGIME, CANDIDATE, *TOTALS] and summary[name].nunique() > 1
+    ]:
         raise InputError(f"{folder} mixes several values of {mixed[0]}. Train on a folder with one")
     if summary.errors.any() or not summary.scored.all():
         raise InputError(f"some solves in {folder} failed or have no true signal. Rerun the sweep first")
     cells = summary[[*REGIME, CANDIDATE]].astype(float).assign(mse=(summary.mse / summary.scored).round(12))
     best = cells.sort_values([*REGIME, "mse", CANDIDATE]).drop_duplicates(REGIME)
     if len(cells) < len(best) * summary[CANDIDATE].nunique():
-        raise InputError(f"the search in {folder} is unfinished: some regimes lack candidates. Rerun the sweep first")
+        raise InputError(
+            f"the search in {folder} is unfinished: some regimes lack candidates. Rerun the sweep first"
+        )
     best[CANDIDATE] /= best.n.map(_scales(folder, keys))
     return best[[*REGIME, CANDIDATE]].to_numpy()
 
@@ -68,17 +74,22 @@ class Training:
 
     def __post_init__(self) -> None:
         if len(self.table) < FEWEST_REGIMES:
-            raise InputError(f"training needs at least {FEWEST_REGIMES} regimes of n, alpha and density, not {len(self.table)}")
+            raise InputError(
+                f"training needs {FEWEST_REGIMES} regimes (n, alpha, density), not {len(self.table)}"
+            )
         self.seen, self.held_out = train_test_split(self.table, test_size=0.2, random_state=SEED)
         self.regressors = _fit(self.seen)
 
     def residuals(self) -> dict[str, np.ndarray]:
-        return {name: self.held_out[:, 3] - each.predict(features(self.held_out)) for name, each in self.regressors.items()}
+        return {
+            name: self.held_out[:, 3] - each.predict(features(self.held_out))
+            for name, each in self.regressors.items()
+        }
 
     def scores(self, test: np.ndarray | None = None) -> list[tuple[Any, ...]]:
         """On the held-out regimes, which choose the model, and on a test set that has no part in that choice.
 
-        Without a `test` from another search, a quarter of the training regimes are set aside for a second fit.
+        With no `test` from another search, a quarter of the training regimes are set aside for a second fit.
         """
         name, regressors = "independent search", self.regressors
         if test is None:
@@ -87,17 +98,29 @@ class Training:
         return _scores("held-out", self.regressors, self.held_out) + _scores(name, regressors, test)
 
     def model(self, folder: Path) -> Model:
-        trees = [estimator.tree_ for estimator in self.regressors["rf"].estimators_]  # nodes in depth-first order
+        trees = [
+            estimator.tree_ for estimator in self.regressors["rf"].estimators_
+        ]  # nodes in depth-first order
         network = self.regressors["nn"]
-        runs = [{key: run.get(key) for key in ("arguments", "versions")} for run in Store(folder).manifest()["runs"]]
+        first, second, third = map(np.vstack, zip(network.coefs_, network.intercepts_, strict=True))
+        runs = [
+            {key: run.get(key) for key in ("arguments", "versions")}
+            for run in Store(folder).manifest()["runs"]
+        ]
         return Model(
             self.table,
             np.cumsum([0] + [tree.node_count for tree in trees[:-1]]),
             np.concatenate([np.maximum(tree.feature, LEAF) for tree in trees]).astype(np.int8),
-            np.concatenate([np.where(tree.feature < 0, tree.value[:, 0, 0], tree.threshold) for tree in trees]),
-            np.concatenate([np.maximum(tree.children_right - np.arange(tree.node_count), 0) for tree in trees]).astype(np.int32),
-            *(np.vstack(layer) for layer in zip(network.coefs_, network.intercepts_, strict=True)),
-            provenance=np.array(json.dumps(runs)),
+            np.concatenate(
+                [np.where(tree.feature < 0, tree.value[:, 0, 0], tree.threshold) for tree in trees]
+            ),
+            np.concatenate(
+                [np.maximum(tree.children_right - np.arange(tree.node_count), 0) for tree in trees]
+            ).astype(np.int32),
+            first,
+            second,
+            third,
+            np.array(json.dumps(runs)),
         )
 
 
@@ -106,5 +129,14 @@ def _scores(name: str, regressors: dict[str, Any], table: np.ndarray) -> list[tu
     for model, regressor in regressors.items():
         pair = table[:, 3], regressor.predict(features(table))
         mse = mean_squared_error(*pair)
-        lines.append((name, model, *(round(float(score), 3) for score in (mean_absolute_error(*pair), mse, mse**0.5, r2_score(*pair)))))
+        lines.append(
+            (
+                name,
+                model,
+                *(
+                    round(float(score), 3)
+                    for score in (mean_absolute_error(*pair), mse, mse**0.5, r2_score(*pair))
+                ),
+            )
+        )
     return lines

@@ -24,10 +24,17 @@ def cuts(experiment: Experiment) -> Figure:
     """A plot for each sweep, along its longest axis."""
     figure, all_axes = canvas.grid(len(experiment.grid.blocks), 2, 3.3)
     for axes, block in zip(all_axes, experiment.grid.blocks, strict=True):
-        data = Panels(summarise(experiment.rows, Grid([block]).keys()), max(block.axes, key=lambda key: len(block.axes[key])))
+        data = Panels(
+            summarise(experiment.rows, Grid([block]).keys()),
+            max(block.axes, key=lambda key: len(block.axes[key])),
+        )
         draw.curves(axes, data, data.panels, "mse")
         settings = data.panels[0].settings
-        fixed = [f"{pretty(name)}={settings[name]:g}" for name in ("alpha", "prior.epsilon", "prior.eta") if name in settings]
+        fixed = [
+            f"{pretty(name)}={settings[name]:g}"
+            for name in ("alpha", "prior.epsilon", "prior.eta")
+            if name in settings
+        ]
         axes.set_title(", ".join([f"{settings['prior']} model (side information)", *fixed]))
         axes.legend([f"density={panel.settings['density']:g}" for panel in data.panels], frameon=False)
     return figure

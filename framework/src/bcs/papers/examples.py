@@ -29,7 +29,9 @@ def _show(axes: Any, values: Any, title: str, shape: tuple[int, int] | None = No
     if shape:
         axes.imshow(np.reshape(values, shape), cmap="gray", vmin=0, vmax=1)
     else:
-        axes.imshow(values, cmap="gray", interpolation="nearest", aspect="auto" if min(values.shape) > 1 else 0.15)
+        axes.imshow(
+            values, cmap="gray", interpolation="nearest", aspect="auto" if min(values.shape) > 1 else 0.15
+        )
     axes.set(title=title, xticks=[], yticks=[])
 
 
@@ -67,7 +69,9 @@ def image_panel(experiment: Experiment) -> Figure:
         axes[0].set_ylabel(f"alpha = {instance.problem.alpha:g}")
         for each, (cell, _, answer) in zip(axes[2:], results, strict=False):
             name, lam = cell.selector.name if cell.selector else "", answer.solution.lam
-            _show(each, answer.solution.estimate, name if lam is None else f"{name} {lam:.2g}", instance.shape)
+            _show(
+                each, answer.solution.estimate, name if lam is None else f"{name} {lam:.2g}", instance.shape
+            )
             each.set_xlabel(f"{np.count_nonzero(answer.fit.x != instance.signal)} wrong")
     return figure
 
@@ -79,14 +83,28 @@ def two_variables(experiment: Experiment) -> Figure:
     figure, all_axes = canvas.grid(2, 2, 3, 3.3)
     line = np.linspace(1e-6, 1, 200)
     points = np.stack(np.meshgrid(line, line), axis=-1)
-    for axes, default, flipped in zip(all_axes, ([1, 1], [floor, floor]), ("0 to 1", "1 to 0"), strict=True):
-        problem = Problem(A, A @ truth, noise_std=0, default_model=np.array(default, float))
+    defaults = np.array([[1, 1], [floor, floor]])
+    for axes, default, flipped in zip(all_axes, defaults, ("0 to 1", "1 to 0"), strict=True):
+        problem = Problem(A, A @ truth, noise_std=0, default_model=default)
         estimate = trial.method(cell.solver, cell.selector, None).solve(problem, Context()).solution.estimate
-        axes.contour(line, line, (points * np.log(points / default) - points).sum(axis=-1), 14, colors="0.75", linewidths=0.6)
+        axes.contour(
+            line,
+            line,
+            (points * np.log(points / default) - points).sum(axis=-1),
+            14,
+            colors="0.75",
+            linewidths=0.6,
+        )
         axes.plot((problem.y - A[0, 1] * line) / A[0, 0], line, "k", linewidth=1, label="A x = y")
-        for point, marker, name in (truth, "C2o", "signal"), (default, "C0s", "default model"), (estimate, "C3X", "estimate"):
+        for point, marker, name in (
+            (truth, "C2o", "signal"),
+            (default, "C0s", "default model"),
+            (estimate, "C3X", "estimate"),
+        ):
             axes.plot(*point, marker, markersize=8, clip_on=False, label=name)
         title = f"flipped from {flipped}: MSE {np.mean((estimate - truth) ** 2):.3f}"
         axes.set(xlim=(0, 1), ylim=(0, 1), xlabel="x1", ylabel="x2", title=title, aspect=1)
-    figure.legend(*all_axes[0].get_legend_handles_labels(), loc="outside lower center", ncols=4, frameon=False)
+    figure.legend(
+        *all_axes[0].get_legend_handles_labels(), loc="outside lower center", ncols=4, frameon=False
+    )
     return figure

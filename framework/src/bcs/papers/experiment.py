@@ -19,9 +19,11 @@ class Experiment:
     @property
     def caption(self) -> str:
         """The title, with the solvers and back ends that made the figure."""
-        made_by = {}
+        made_by: dict[str, None] = {}
         for block in self.grid.blocks:
             solver = component(block.first.solver)
             note = getattr(solver, "note", None)
-            made_by[("theory " if block.role == "theory" else "") + solver.name + (f" ({note})" if note else "")] = None
+            made_by[
+                ("theory " if block.role == "theory" else "") + solver.name + (f" ({note})" if note else "")
+            ] = None
         return f"{self.options['title']}\nmade by {', '.join(made_by)}"

@@ -22,7 +22,9 @@ def lambda_maps(experiment: Experiment) -> Figure:
     lines = []
     for n, above, below in zip(sizes, all_axes, all_axes[len(sizes) :], strict=False):
         alpha, density, lam = table[table[:, 0] == n, 1:].T
-        map_colours = draw.heat_map(above, density, alpha, lam, PowerNorm(0.5, 0, table[:, 3].max()), "viridis_r")
+        map_colours = draw.heat_map(
+            above, density, alpha, lam, PowerNorm(0.5, 0, table[:, 3].max()), "viridis_r"
+        )
         above.set(xlabel="density", ylabel="alpha", title=f"N = {n:.0f}")
         correlations = np.corrcoef([alpha, density, lam])
         matrix_colours = below.imshow(correlations, cmap="coolwarm", vmin=-1, vmax=1, aspect="auto")
@@ -42,7 +44,9 @@ def residuals(experiment: Experiment) -> Figure:
     bins = np.histogram_bin_edges(np.concatenate(list(found.values())), 60)
     for k, (name, values) in enumerate(found.items()):
         axes.hist(values, bins, color=f"C{k}", alpha=0.55, log=True, label=name)
-        axes.axvline(values.mean(), color=f"C{k}", linestyle="--", label=f"mean of {name}: {values.mean():.3f}")
+        axes.axvline(
+            values.mean(), color=f"C{k}", linestyle="--", label=f"mean of {name}: {values.mean():.3f}"
+        )
     axes.set(xlabel="searched lambda - predicted lambda", ylabel="regimes")
     axes.legend(frameon=False)
     return figure
@@ -53,7 +57,9 @@ def scores(experiment: Experiment) -> Figure:
     experiment.print_table(SCORES, lines)
     figure, (axes,) = canvas.grid(1, 1, 5, 1.5)
     cells = [[*line[:2], *(f"{score:.3f}" for score in line[2:])] for line in lines]
-    table = axes.table(cells, colLabels=SCORES, colWidths=[0.3] + [0.13] * 5, cellLoc="center", bbox=(0, 0, 1, 1))
+    table = axes.table(
+        cells, colLabels=SCORES, colWidths=[0.3] + [0.13] * 5, cellLoc="center", bbox=(0, 0, 1, 1)
+    )
     table.auto_set_font_size(False)
     axes.set_axis_off()
     return figure

@@ -17,14 +17,24 @@ MOST_MSE = 0.5  # the top of the colour scale, as in the papers
 
 
 @styled
-def figure(data: Panels, metric: str | None = None, theory: str | None = None, columns: int | None = None) -> Figure:
+def figure(
+    data: Panels, metric: str | None = None, theory: str | None = None, columns: int | None = None
+) -> Figure:
     """A phase diagram for each panel if there are two axes, and else a curve for each."""
     if metric is None:
         scored = all(panel.cells.scored.any() for panel in data.panels)
-        metric = "mse" if scored else "recovery" if any(panel.cells.exact.any() or panel.is_theory for panel in data.panels) else "seconds"
+        metric = (
+            "mse"
+            if scored
+            else "recovery"
+            if any(panel.cells.exact.any() or panel.is_theory for panel in data.panels)
+            else "seconds"
+        )
     panels = data.panels[:MOST_PANELS]
     if len(panels) < len(data.panels):
-        logging.getLogger("bcs").warning("drawing %d of %d panels; choose with bcs plot --where", len(panels), len(data.panels))
+        logging.getLogger("bcs").warning(
+            "drawing %d of %d panels; choose with bcs plot --where", len(panels), len(data.panels)
+        )
     if data.y is None:
         drawn, (axes,) = grid(1, 1, 5.4, 3.6 + 0.16 * len(panels))
         curves(axes, data, panels, metric, theory)
@@ -35,20 +45,35 @@ def figure(data: Panels, metric: str | None = None, theory: str | None = None, c
 
 
 @styled
-def phase_diagrams(panels: Sequence[Panel], x: str, y: str, metric: str, theory: str | None, columns: int | None) -> Figure:
-    drawn, all_axes = grid(len(panels), columns or (2 if len(panels) == 4 else min(len(panels), 3 + (len(panels) > 9))))
+def phase_diagrams(
+    panels: Sequence[Panel], x: str, y: str, metric: str, theory: str | None, columns: int | None
+) -> Figure:
+    drawn, all_axes = grid(
+        len(panels), columns or (2 if len(panels) == 4 else min(len(panels), 3 + (len(panels) > 9)))
+    )
     values = [measure(panel.cells, metric)[0] for panel in panels]
     finite = np.concatenate([each[np.isfinite(each)] for each in values])
     low, high = (finite.min(), finite.max()) if finite.size else (0, 1)
-    scale = Normalize(*{"mse": (0, min(high, MOST_MSE) or MOST_MSE), "recovery": (0, 1)}.get(metric, (low, high)))
+    scale = Normalize(
+        *{"mse": (0, min(high, MOST_MSE) or MOST_MSE), "recovery": (0, 1)}.get(metric, (low, high))
+    )
     boundaries = {}
     for axes, panel, value in zip(all_axes, panels, values, strict=True):
-        mesh = heat_map(axes, panel.cells[x], panel.cells[y], value, scale, "viridis" if metric == "recovery" else "viridis_r")
+        mesh = heat_map(
+            axes,
+            panel.cells[x],
+            panel.cells[y],
+            value,
+            scale,
+            "viridis" if metric == "recovery" else "viridis_r",
+        )
         axes.set(xlabel=pretty(x), ylabel=pretty(y), title=wrapped(panel.label))
         if y == "alpha" and (model := panel.theory(theory)) and panel.prior(**{x: panel.cells[x].iloc[0]}):
-            across = np.linspace(*np.quantile(panel.cells[x].to_numpy(float), [0, 1]), 100)
+            across = np.linspace(min(panel.cells[x]), max(panel.cells[x]), 100)
             critical = [model.critical_alpha(panel.prior(**{x: value})) for value in across]
-            (boundaries[model.name],) = axes.plot(across, critical, "r--", linewidth=1.2, scalex=False, scaley=False)
+            (boundaries[model.name],) = axes.plot(
+                across, critical, "r--", linewidth=1.2, scalex=False, scaley=False
+            )
     capped = metric == "mse" and high > MOST_MSE
     drawn.colorbar(mesh, ax=all_axes, label=METRICS[metric], extend="max" if capped else "neither", aspect=30)
     if boundaries:
@@ -78,7 +103,15 @@ def curves(axes: Any, data: Panels, panels: Sequence[Panel], metric: str, theory
         label = wrapped(panel.label, 90)
         if not data.is_numeric(data.x):
             reach = np.maximum([value - low, high - value], 0)
-            axes.errorbar(cells[data.x].astype(str).tolist(), value, reach, fmt="o", color=colour, capsize=3, label=label)
+            axes.errorbar(
+                cells[data.x].astype(str).tolist(),
+                value,
+                reach,
+                fmt="o",
+                color=colour,
+                capsize=3,
+                label=label,
+            )
             axes.margins(x=0.3)
             continue
         across = cells[data.x].to_numpy(float)
@@ -112,7 +145,9 @@ def predictions(lines: list[dict[str, Any]], across: str) -> Figure:
     groups = list(table.groupby(others, dropna=False, sort=False))[:MOST_PANELS]
     drawn, (axes,) = grid(1, 1, 5.4, 3.6 + 0.16 * len(groups))
     for values, part in groups:
-        label = ", ".join(f"{name}={value}" for name, value in zip(others, values, strict=True) if pd.notna(value))
+        label = ", ".join(
+            f"{name}={value}" for name, value in zip(others, values, strict=True) if pd.notna(value)
+        )
         axes.plot(part[across], part[up].astype(float), label=label)
     axes.set(xlabel=across, ylabel=METRICS.get(up, "critical alpha"))
     axes.grid(alpha=0.3)

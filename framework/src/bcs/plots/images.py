@@ -28,7 +28,9 @@ def draw_recovery(path: Path, instance: Instance, estimate: np.ndarray) -> None:
     sheet = Image.new("L", (3 * stride + MARGIN, height + 5 * MARGIN // 2), 225)
     for k, (title, values) in enumerate(views.items()):
         pixels = (255 * values.reshape(instance.shape)).round().astype(np.uint8)
-        sheet.paste(Image.fromarray(pixels.repeat(zoom, 0).repeat(zoom, 1)), (MARGIN + k * stride, 3 * MARGIN // 2))
+        sheet.paste(
+            Image.fromarray(pixels.repeat(zoom, 0).repeat(zoom, 1)), (MARGIN + k * stride, 3 * MARGIN // 2)
+        )
         ImageDraw.Draw(sheet).text((MARGIN + k * stride, MARGIN // 2), title, 0, font_size=15)
     with atomic(path) as temporary:
         sheet.save(temporary, compress_level=1)

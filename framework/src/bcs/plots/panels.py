@@ -21,7 +21,12 @@ METRICS = {
 }
 LOWEST_MSE = 1e-12
 NAMES = ("solver", "note", "selector", "problem", "prior")
-ALIASES = {"problem.alpha": "alpha", "problem.n": "n", "problem.noise_std": "noise_std", "prior.density": "density"}
+ALIASES = {
+    "problem.alpha": "alpha",
+    "problem.n": "n",
+    "problem.noise_std": "noise_std",
+    "prior.density": "density",
+}
 
 
 @dataclass
@@ -40,7 +45,8 @@ class Panel:
         entry = registry().entries("solver").get(solver)
         if name:
             return build("theory", name)
-        name = solver.removeprefix(THEORY) if self.is_theory else entry and getattr(entry.cls, "theory", None)
+        own = getattr(entry.cls, "theory", None) if entry else None
+        name = solver.removeprefix(THEORY) if self.is_theory else own
         applies = self.settings.get("problem") == "gaussian" and not self.settings.get("noise_std")
         return build("theory", name) if applies and name and name in registry().entries("theory") else None
 
@@ -50,7 +56,11 @@ class Panel:
         entry = registry().entries("prior").get(settings["prior"])
         if entry is None:
             return None
-        options = {key.removeprefix("prior."): value for key, value in settings.items() if key == "density" or key.startswith("prior.")}
+        options = {
+            key.removeprefix("prior."): value
+            for key, value in settings.items()
+            if key == "density" or key.startswith("prior.")
+        }
         fields = {field.name for field in dataclasses.fields(entry.cls)}
         return entry.cls(**{key: value for key, value in options.items() if key in fields})
 
@@ -58,7 +68,13 @@ class Panel:
 class Panels:
     """With one axis, or none, `y` is None. `where` keeps the rows that have the given settings."""
 
-    def __init__(self, summary: pd.DataFrame, x: str | None = None, y: str | None = None, where: dict[str, str] | None = None) -> None:
+    def __init__(
+        self,
+        summary: pd.DataFrame,
+        x: str | None = None,
+        y: str | None = None,
+        where: dict[str, str] | None = None,
+    ) -> None:
         self.summary = summary
         for name, value in (where or {}).items():
             self._keep(self._column(name), value)
@@ -69,7 +85,9 @@ class Panels:
             raise InputError("a phase diagram needs two different settings that are numbers")
         axes = [self.x, *([self.y] if self.y else [])]
         rest = [name for name in settings if name not in axes]
-        rest.sort(key=lambda name: (name != "n", name not in NAMES, NAMES.index(name) if name in NAMES else 0))
+        rest.sort(
+            key=lambda name: (name != "n", name not in NAMES, NAMES.index(name) if name in NAMES else 0)
+        )
         self.panels = []
         for values, cells in self.summary.groupby(rest, observed=True, dropna=False):
             chosen = {name: value for name, value in zip(rest, values, strict=True) if not pd.isna(value)}
@@ -91,13 +109,22 @@ class Panels:
         present = self.summary[name].dropna().unique().tolist()
         matches = [each for each in present if value in (str(each), _text(each))]
         if not matches:
-            raise InputError(f"no row has {name}={value}. Choose from: {', '.join(map(_text, sorted(present)[:30]))}")
+            raise InputError(
+                f"no row has {name}={value}. Choose from: {', '.join(map(_text, sorted(present)[:30]))}"
+            )
         self.summary = self.summary[self.summary[name].isin(matches)]
 
     def _axes(self, y: str | None) -> tuple[str, str | None]:
         """Alpha goes up and density across, as in the papers; after them, the settings with most values."""
-        counts = self.summary.groupby("solver", observed=True)[[n for n in self.varying if self.is_numeric(n)]].nunique().max()
-        numeric = sorted(counts[counts > 1].index, key=lambda name: (counts[name] < 3, name != "alpha", name != "density", -counts[name]))
+        counts = (
+            self.summary.groupby("solver", observed=True)[[n for n in self.varying if self.is_numeric(n)]]
+            .nunique()
+            .max()
+        )
+        numeric = sorted(
+            counts[counts > 1].index,
+            key=lambda name: (counts[name] < 3, name != "alpha", name != "density", -counts[name]),
+        )
         numeric = [name for name in numeric if name != y]
         if y:
             return (numeric or ["density"])[0], y
@@ -142,11 +169,16 @@ def measure(cells: pd.DataFrame, metric: str) -> tuple[np.ndarray, np.ndarray, n
         return (cells.seconds.to_numpy() / solved,) * 3
     if metric == "recovery":
         share, z = cells.exact.to_numpy() / solved, ndtri(0.975)
-        centre, half = share + z * z / (2 * solved), z * np.sqrt((share * (1 - share) + z * z / (4 * solved)) / solved)
+        centre, half = (
+            share + z * z / (2 * solved),
+            z * np.sqrt((share * (1 - share) + z * z / (4 * solved)) / solved),
+        )
         return share, *((centre + sign * half) / (1 + z * z / solved) for sign in (-1, 1))  # type: ignore[return-value]
     count = cells.scored.replace(0, np.nan).to_numpy()
     mean, freedom = cells.mse.to_numpy() / count, np.maximum(count - 1, 1)
-    half = stdtrit(freedom, 0.975) * np.sqrt(np.maximum(cells.mse_squared.to_numpy() / count - mean**2, 0) / freedom)
+    half = stdtrit(freedom, 0.975) * np.sqrt(
+        np.maximum(cells.mse_squared.to_numpy() / count - mean**2, 0) / freedom
+    )
     values = mean, np.maximum(mean - half, 0), mean + half
     return values if metric == "mse" else tuple(np.log10(np.maximum(each, LOWEST_MSE)) for each in values)  # type: ignore[return-value]
 
@@ -158,8 +190,12 @@ def half_point(cells: pd.DataFrame) -> float | None:
     cells = cells[cells.rows > cells.errors].sort_values("alpha")
     if len(cells) < 2:
         return None
-    rate = isotonic_regression(measure(cells, "recovery")[0], weights=(cells.rows - cells.errors).to_numpy()).x
+    rate = isotonic_regression(
+        measure(cells, "recovery")[0], weights=(cells.rows - cells.errors).to_numpy()
+    ).x
     above = int(np.searchsorted(rate, 0.5))
     if above in (0, len(rate)):
         return None
-    return float(np.interp(0.5, rate[above - 1 : above + 1], cells.alpha.to_numpy(float)[above - 1 : above + 1]))
+    return float(
+        np.interp(0.5, rate[above - 1 : above + 1], cells.alpha.to_numpy(float)[above - 1 : above + 1])
+    )

@@ -31,7 +31,10 @@ def page(folder: Path) -> str:
         name=folder.resolve().name,
         totals=data.summary[["rows", "errors", "seconds"]].sum(),
         pictures={METRICS[metric]: _png(draw.figure(data, metric)) for metric in metrics},
-        solvers=[{"label": panel.label or "all", **panel.cells.sum(numeric_only=True)} for panel in _by_solver(data)],
+        solvers=[
+            {"label": panel.label or "all", **panel.cells.sum(numeric_only=True)}
+            for panel in _by_solver(data)
+        ],
         thresholds=[row for panel in data.panels[: draw.MOST_PANELS] for row in _thresholds(data, panel)],
         errors=errors.most_common(20),
         runs=[(run, json.dumps(run.get("config") or run.get("grid"), indent=1)) for run in runs[-50:]],
@@ -53,7 +56,11 @@ def _thresholds(data: Panels, panel: Panel) -> list[dict[str, Any]]:
     if "alpha" not in (data.x, data.y):
         return []
     other = data.x if data.y == "alpha" else data.y
-    groups = [({other: value}, cells) for value, cells in panel.cells.groupby(other, observed=True)] if other else [({}, panel.cells)]
+    groups = (
+        [({other: value}, cells) for value, cells in panel.cells.groupby(other, observed=True)]
+        if other
+        else [({}, panel.cells)]
+    )
     theory, rows = panel.theory(), []
     for k in np.unique(np.linspace(0, len(groups) - 1, MOST_THRESHOLDS).round().astype(int)):
         setting, cells = groups[k]

@@ -25,7 +25,9 @@ def tables(folder: str | Path, keys: np.ndarray | None = None) -> Iterator["pa.T
         empty = False
         yield table
     if empty:
-        raise InputError(f"{folder} holds no results" if Path(folder).is_dir() else f"there is no folder {folder}")
+        raise InputError(
+            f"{folder} holds no results" if Path(folder).is_dir() else f"there is no folder {folder}"
+        )
 
 
 def frames(folder: str | Path) -> Iterator["pd.DataFrame"]:
@@ -45,7 +47,7 @@ def load(folder: str | Path) -> "pd.DataFrame":
 
 
 def summarise(folder: str | Path, keys: np.ndarray | None = None) -> "pd.DataFrame":
-    """A line for each setting, with the sums in TOTALS over its seeds and trials. Settings are categorical."""
+    """A line for each setting, with the sums in TOTALS over its trials. Settings are categorical."""
     import pandas as pd
 
     distinct: dict[str, set[Any]] = defaultdict(set)
@@ -67,7 +69,15 @@ def summarise(folder: str | Path, keys: np.ndarray | None = None) -> "pd.DataFra
         rows = table.drop_columns(["info", "status"]).to_pandas()
         sums = rows.reindex(columns=list(kinds)).astype(kinds)
         sums[TOTALS] = np.column_stack(
-            [np.ones(len(rows)), rows.error.notna(), rows.mse.notna(), rows.exact.astype(float), rows.mse, rows.mse**2, rows.seconds]
+            [
+                np.ones(len(rows)),
+                rows.error.notna(),
+                rows.mse.notna(),
+                rows.exact.astype(float),
+                rows.mse,
+                rows.mse**2,
+                rows.seconds,
+            ]
         )
         parts.append(total(sums))
     return total(pd.concat(parts, ignore_index=True))

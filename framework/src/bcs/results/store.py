@@ -25,7 +25,7 @@ def _digest(data: Any) -> str:
 
 
 class Store:
-    """A shard is named by the digest of its bytes. Failed rows have their own shards, which a retry replaces."""
+    """A shard is named by the digest of its bytes. Errors have their own shards, which a retry replaces."""
 
     def __init__(self, folder: str | Path) -> None:
         self.folder = Path(folder)
@@ -45,9 +45,13 @@ class Store:
             manifest = json.loads(path.read_text(encoding="utf-8"))
             version, _ = int(manifest["bcs_format"]), manifest["runs"]
         except (ValueError, KeyError, TypeError):
-            raise InputError(f"{path} is damaged or is not from bcs. Move it away, or choose another out=") from None
+            raise InputError(
+                f"{path} is damaged or is not from bcs. Move it away, or choose another out="
+            ) from None
         if version > FORMAT:
-            raise InputError(f"{self.folder} has format {version}, and this bcs reads up to {FORMAT}. Upgrade bcs")
+            raise InputError(
+                f"{self.folder} has format {version}, and this bcs reads up to {FORMAT}. Upgrade bcs"
+            )
         return manifest
 
     def record(self, run: dict[str, Any]) -> None:
@@ -88,7 +92,9 @@ class Store:
                 if not path.stem.endswith(_digest(path.read_bytes())):
                     (self.folder / "damaged").mkdir(exist_ok=True)
                     moved = path.replace(self.folder / "damaged" / path.name)
-                    log.warning("warning: %s is damaged. It is now %s; its rows count as missing", path, moved)
+                    log.warning(
+                        "warning: %s is damaged. It is now %s; its rows count as missing", path, moved
+                    )
 
     def append(self, rows: list[Row]) -> None:
         """Store the rows that are not there yet."""

@@ -25,15 +25,19 @@ def hints(answer: Answer) -> list[str]:
         return []
     if status is Status.FITS:
         if count := len(answer.verdict.alternatives):
-            return [f"{count} other vector{'s fit' if count > 1 else ' fits'} too; more measurements would decide."]
-        return ["Other vectors may fit too. --all searches for them, and more measurements would rule them out."]
+            return [f"{count} other vector{'s fit' if count > 1 else ' fits'} too; more rows would decide."]
+        return [
+            "Other vectors may fit too. --all searches for them, and more measurements would rule them out."
+        ]
 
     found = []
     if _looks_like_yes_no(problem):
         found.append("y holds only 0 and 1. It must be the sum over each pool, not a yes/no result.")
     if status is Status.NO_FIT:
         density = problem.likely_density
-        needed = problem.sensing.shared(("needed", density), lambda: measurements_needed(problem.n, min(density, 1 - density)))
+        needed = problem.sensing.shared(
+            ("needed", density), lambda: measurements_needed(problem.n, min(density, 1 - density))
+        )
         if needed > problem.m:
             found.append(f"About {needed:,} measurements would make this easy; there are {problem.m:,}.")
         rounded = not (problem.sensing.precision.is_full and problem.y_precision.is_full)
@@ -47,4 +51,4 @@ def hints(answer: Answer) -> list[str]:
 
 
 def _looks_like_yes_no(problem: Problem) -> bool:
-    return problem.is_integer and problem.y.any() and bool(np.isin(problem.y, (0, 1)).all())
+    return problem.is_integer and bool(problem.y.any() and np.isin(problem.y, (0, 1)).all())

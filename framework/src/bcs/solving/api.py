@@ -82,7 +82,9 @@ def solve(
         lam=each([answer.solution.lam for answer in answers]),
         solver=method.component.name,
         seconds=time.perf_counter() - start,
-        alternatives=each([[values[x.astype(int)] for x in answer.verdict.alternatives] for answer in answers]),
+        alternatives=each(
+            [[values[x.astype(int)] for x in answer.verdict.alternatives] for answer in answers]
+        ),
         info=info,
     )
 
@@ -98,6 +100,8 @@ def _as_solver(solver: Any, options: dict[str, Any]) -> Any:
         return build("solver", solver, **options)
     if hasattr(solver, "sample") and hasattr(solver, "parameters"):
         return build("solver", "dimod", sampler=solver, options=options)
-    if options or not any(hasattr(solver, method) for method in ("solve", "search", "sample", "sample_dense")):
+    if options or not any(
+        hasattr(solver, method) for method in ("solve", "search", "sample", "sample_dense")
+    ):
         raise InputError("solver must be a name with its options, a finished component, or a dimod sampler")
     return solver

@@ -41,7 +41,10 @@ class Spec(NamedTuple):
 def _identity(made: Any) -> str:
     fields = [field.name for field in dataclasses.fields(made) if field.metadata.get("identity", True)]
     content = {name: getattr(made, name) for name in fields}
-    hidden = [getattr(made, "revision", 0), made.fingerprint() if hasattr(made, "fingerprint") else {}]
+    hidden: list[Any] = [
+        getattr(made, "revision", 0),
+        made.fingerprint() if hasattr(made, "fingerprint") else {},
+    ]
     if hidden != [0, {}]:
         content["fingerprint"] = f"{digest(json.dumps(hidden, sort_keys=True)) % 2**48:012x}"
     return json.dumps({**content, "name": made.name}, sort_keys=True, default=str)
@@ -51,7 +54,9 @@ def _identity(made: Any) -> str:
 def component(spec: Spec) -> Any:
     made = build(spec.group, spec.name, **json.loads(spec.options))
     if _identity(made) != spec.identity:
-        raise SolverError(f"the {spec.group} {spec.name} has another version or other files here than at the start")
+        raise SolverError(
+            f"the {spec.group} {spec.name} has another version or other files here than at the start"
+        )
     return made
 
 
@@ -61,9 +66,13 @@ def option_columns(spec: Spec) -> dict[str, Any]:
     options = json.loads(spec.identity)
     columns = {spec.group: options.pop("name")}
     for name, value in options.items():
-        shared = name in {"problem": ("n", "alpha", "noise_std", "density"), "prior": ("density",)}.get(spec.group, ())
+        shared = name in {"problem": ("n", "alpha", "noise_std", "density"), "prior": ("density",)}.get(
+            spec.group, ()
+        )
         if value not in (None, [], {}):
-            columns[name if shared else f"{spec.group}.{name}"] = json.dumps(value) if isinstance(value, list | dict) else value
+            columns[name if shared else f"{spec.group}.{name}"] = (
+                json.dumps(value) if isinstance(value, list | dict) else value
+            )
     return columns
 
 
@@ -89,4 +98,5 @@ class Cell(NamedTuple):
 
     def keys(self, trials: np.ndarray) -> np.ndarray:
         method = f"{self.solver.group}{self.solver.identity}{self.selector and self.selector.identity}"
-        return trials * STRIDE + digest(f"{REVISION} {self.instance_seed()} {method} {self.time_limit}")
+        limit = None if self.time_limit is None else float(self.time_limit)
+        return trials * STRIDE + digest(f"{REVISION} {self.instance_seed()} {method} {limit}")

@@ -34,13 +34,18 @@ def as_problems(
 
     sensing, precision = Sensing(A), infer_precision(columns)
     if (low, high) == (0, 1):
-        return [Problem(sensing, y, density, noise_std, w, precision) for y, w in zip(columns, defaults, strict=True)]
+        return [
+            Problem(sensing, y, density, noise_std, w, precision)
+            for y, w in zip(columns, defaults, strict=True)
+        ]
     # With x = low + (high - low) b, the bits b solve A b = (y - low A 1) / (high - low).
     span, largest, offset = high - low, max(abs(low), abs(high)), low * (A @ np.ones(sensing.n))
     scaled = replace(precision, absolute=precision.absolute / largest)
     problems = []
     for y, w in zip(columns, defaults, strict=True):
-        problem = Problem(sensing, (y - offset) / span, density, noise_std and noise_std / abs(span), w, precision)
+        problem = Problem(
+            sensing, (y - offset) / span, density, noise_std and noise_std / abs(span), w, precision
+        )
         problem.rounding = Problem(sensing, y / largest, y_precision=scaled).rounding * largest / abs(span)
         problems.append(problem)
     return problems
@@ -48,7 +53,12 @@ def as_problems(
 
 def _levels(levels: Sequence[float]) -> tuple[float, float]:
     values = np.asarray(levels)
-    if values.shape != (2,) or values.dtype.kind not in "biuf" or not np.isfinite(values).all() or values[0] == values[1]:
+    if (
+        values.shape != (2,)
+        or values.dtype.kind not in "biuf"
+        or not np.isfinite(values).all()
+        or values[0] == values[1]
+    ):
         raise InputError(f"levels must be two different real numbers, such as (-1, 1), not {levels}")
     return float(values[0]), float(values[1])
 
@@ -62,7 +72,11 @@ def _in_order_of(A: Any, y: Any) -> Any:
 
 def _numbers(name: str, values: Any) -> np.ndarray:
     try:
-        array = np.asarray(values.to_numpy(na_value=np.nan) if hasattr(values, "loc") and values.isna().any(axis=None) else values)
+        array = np.asarray(
+            values.to_numpy(na_value=np.nan)
+            if hasattr(values, "loc") and values.isna().any(axis=None)
+            else values
+        )
         array = array.astype(complex if np.iscomplexobj(array) else float, copy=False)
     except (TypeError, ValueError) as error:
         raise InputError(f"{name} must be a rectangular array of numbers: {error}") from None
@@ -81,7 +95,7 @@ def _not_finite(name: str, value: complex, place: tuple[int, ...]) -> InputError
 
 def _matrix(A: Any) -> Matrix:
     if len(getattr(A, "shape", ())) == 2:
-        require_size("A", *A.shape, stored=0 if hasattr(A, "matvec") else getattr(A, "nnz", None))
+        require_size("A", A.shape[0], A.shape[1], 0 if hasattr(A, "matvec") else getattr(A, "nnz", None))
     if hasattr(A, "nnz"):
         from scipy import sparse
 
@@ -112,7 +126,9 @@ def _right_hand_sides(y: Any, m: int, n: int) -> np.ndarray:
     if y.ndim == 2 and len(y) == m and y.shape[1]:
         return np.ascontiguousarray(y.T)
     hint = ". If A's rows are the unknowns, transpose it" if len(y) == n else ""
-    raise InputError(f"A has {m} rows, so y must have shape ({m},) or ({m}, K), but its shape is {y.shape}{hint}")
+    raise InputError(
+        f"A has {m} rows, so y must have shape ({m},) or ({m}, K), but its shape is {y.shape}{hint}"
+    )
 
 
 def _real_parts(A: Matrix, columns: np.ndarray) -> tuple[Matrix, np.ndarray]:
@@ -128,7 +144,9 @@ def _real_parts(A: Matrix, columns: np.ndarray) -> tuple[Matrix, np.ndarray]:
             product = A @ x
             return np.concatenate([product.real, product.imag])
 
-        return LinearOperator((2 * m, n), forward, lambda v: (A.H @ (v[:m] + 1j * v[m:])).real, dtype=float), columns
+        return LinearOperator(
+            (2 * m, n), forward, lambda v: (A.H @ (v[:m] + 1j * v[m:])).real, dtype=float
+        ), columns
     if hasattr(A, "nnz"):
         from scipy import sparse
 
@@ -146,7 +164,9 @@ def _default_models(default_model: Any, n: int, count: int) -> list[np.ndarray |
         return [None] * count
     w = _numbers("the default model", default_model)
     if w.shape not in ((n,), (n, 1), (1, n), (n, count)):
-        raise InputError(f"the default model needs a value for each of A's {n} columns, but has shape {w.shape}")
+        raise InputError(
+            f"the default model needs a value for each of A's {n} columns, but has shape {w.shape}"
+        )
     if np.iscomplexobj(w) or w.min() < 0 or w.max() > 1:
         raise InputError("the default model's values must be between 0 and 1")
     return list(np.broadcast_to(w.reshape(n, -1), (n, count)).T.copy())

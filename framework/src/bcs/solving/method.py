@@ -44,7 +44,9 @@ def refusal(component: Any, reason: str, n: int) -> InputError:
         for name, entry in registry().entries("solver").items()
         if name not in (component.name, "auto") and hasattr(entry.cls, "bid") and max_n(entry.cls) >= n
     ]
-    return InputError(f"{component.name} cannot solve this: {reason}. Try solver={' or '.join(able or ['ep'])}")
+    return InputError(
+        f"{component.name} cannot solve this: {reason}. Try solver={' or '.join(able or ['ep'])}"
+    )
 
 
 def warm_up(component: Any, ctx: Context) -> None:
@@ -65,7 +67,8 @@ def require_budget(component: Any, seconds: float) -> None:
     if seconds and seconds > component.budget:
         raise InputError(
             f"this would cost {seconds:,.0f} s of paid {component.name} time, and the budget is "
-            f"{component.budget:g} s. Nothing was submitted. To allow it, pass solver.budget={np.ceil(seconds):.0f}"
+            f"{component.budget:g} s. Nothing was submitted. "
+            f"To allow it, pass solver.budget={np.ceil(seconds):.0f}"
         )
 
 
@@ -82,7 +85,11 @@ class Method:
     def solver(self) -> Any:
         if sampling.is_sampler(self.component):
             return sampling.SamplerSolver(self.component, self._selector())
-        return self.component.with_selector(self._selector()) if takes_selector(self.component) else self.component
+        return (
+            self.component.with_selector(self._selector())
+            if takes_selector(self.component)
+            else self.component
+        )
 
     def charge(self, n: int) -> float:
         return self.component.charge(n) if hasattr(self.component, "charge") else 0.0

@@ -10,7 +10,7 @@ from bcs.solving.searching import Answer
 
 @dataclass
 class Result:
-    """For K right-hand sides, `x` and `estimate` have K columns, and all but `solver` and `seconds` K items."""
+    """For K right-hand sides, `x` and `estimate` have K columns, and the verdict's fields K items."""
 
     x: Any  # in the user's levels; a pandas object if A was one
     estimate: Any  # the solver's own values in [0, 1]

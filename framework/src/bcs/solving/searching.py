@@ -39,7 +39,9 @@ class Answer:
             known = [(each.complete, len(each.alternatives)) for each in (self.solution, other.solution)]
             return known[0] >= known[1]
         # A small residual that luck explains says less about x than probabilities do.
-        lucky = not (self.fit.holds or self.fit.problem.is_integer or self.fit.is_telling or other.fit.is_telling)
+        lucky = not (
+            self.fit.holds or self.fit.problem.is_integer or self.fit.is_telling or other.fit.is_telling
+        )
         if lucky and self.is_graded != other.is_graded:
             return self.is_graded
         return self.fit.surprise <= other.fit.surprise

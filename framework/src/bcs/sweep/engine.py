@@ -136,7 +136,7 @@ def _outcome(future: Future[list[Row]], job: Job) -> tuple[list[Row], list[Job]]
         # The worker died. Alone, a trial that kills its worker twice more is the cause.
         if job.crashes < 2:
             return [], [Job([each], job.crashes + 1) for each in job.trials]
-        reason = f"the worker crashed: {type(error).__name__}: {str(error).splitlines()[0][:200] if str(error) else ''}"
+        reason = "the worker crashed: " + trial.describe(error).partition("\n")[0][:200]
         return [row | {"error": reason} for row in trial.blank_rows(*job.batch[0])], []
     left = job.trials[len(rows) :]
     step = max(len(rows) // 4, 1)
@@ -153,10 +153,14 @@ def seconds_per_solve(grid: Grid, patience: float = 3.0) -> float:
         if paid := charge(cell):
             seconds.append(paid)
             continue
-        whole = np.inf if cell.is_theory else trial.method(cell.solver, cell.selector, cell.time_limit).seconds
+        whole = (
+            np.inf if cell.is_theory else trial.method(cell.solver, cell.selector, cell.time_limit).seconds
+        )
         start = time.perf_counter()
         row = next(trial.rows(cell._replace(time_limit=min(whole, 1.0)) if np.isfinite(whole) else cell, [0]))
         cut_short = np.isfinite(whole) and '"limit": "time"' in row.get("info", "")
         # The first solves also load their back ends.
-        seconds.append(whole if cut_short else min(time.perf_counter() - start, 2 * row.get("seconds", 0) + 3e-4))
+        seconds.append(
+            whole if cut_short else min(time.perf_counter() - start, 2 * row.get("seconds", 0) + 3e-4)
+        )
     return float(np.mean(seconds))

@@ -23,7 +23,7 @@ class Block:
     """One choice of components, and the axes over their options. With `role` "theory", a prediction."""
 
     config: Config
-    axes: dict[str, Sequence[Any]] = field(default_factory=dict)
+    axes: dict[str, list[Any]] = field(default_factory=dict)
     role: str = "solver"
     resolve: Callable[[Config], Config] | None = None  # for a config whose values refer to each other
 
@@ -58,7 +58,15 @@ class Block:
             return Cell(spec("problem"), spec("prior"), spec("theory"), None, 0, None, True)
         selector = spec("selector") if self.has_lambda else None
         paired = config["paired"] or not self.has_lambda
-        return Cell(spec("problem"), spec("prior"), spec("solver"), selector, config["seed"], config["time_limit"], paired)
+        return Cell(
+            spec("problem"),
+            spec("prior"),
+            spec("solver"),
+            selector,
+            config["seed"],
+            config["time_limit"],
+            paired,
+        )
 
     @property
     def first(self) -> Cell:
@@ -79,7 +87,9 @@ class Block:
         if cell.is_theory and not hasattr(source, "alpha"):
             raise InputError(f"a theory needs problem.alpha, which problem={source.name} does not have")
         if (n := getattr(source, "n", 0)) > max_n(solver):
-            raise refusal(solver, f"it takes at most {max_n(solver):,} unknowns, and this problem has {n:,}", n)
+            raise refusal(
+                solver, f"it takes at most {max_n(solver):,} unknowns, and this problem has {n:,}", n
+            )
 
     @staticmethod
     def _build(group: str, node: str) -> Spec:
@@ -92,12 +102,16 @@ def _with(config: Config, path: list[str], value: Any) -> Config:
 
 class Grid:
     def __init__(self, blocks: list[Block]) -> None:
-        self.blocks = [block for k, block in enumerate(blocks) if not any(_same(block, other) for other in blocks[:k])]
+        self.blocks = [
+            block for k, block in enumerate(blocks) if not any(_same(block, other) for other in blocks[:k])
+        ]
         for block in self.blocks:
             require_range("trials", block.trials, 1)
         self.solves = sum(math.prod(map(len, block.axes.values())) * block.trials for block in self.blocks)
         if self.solves > MAX_SOLVES:
-            raise InputError(f"this sweep has {self.solves:,} solves, and the limit is {MAX_SOLVES:,}. Split it up")
+            raise InputError(
+                f"this sweep has {self.solves:,} solves, and the limit is {MAX_SOLVES:,}. Split it up"
+            )
         for block in self.blocks:
             block.check()
 
@@ -121,7 +135,7 @@ class Grid:
         """The cell of a random solve."""
         weights = np.array([len(block) * block.trials for block in self.blocks])
         block = self.blocks[rng.choice(len(weights), p=weights / weights.sum())]
-        return block.cell([values[rng.integers(len(values))] for values in block.axes.values()])
+        return block.cell([values[int(rng.integers(len(values)))] for values in block.axes.values()])
 
 
 def _same(one: Block, other: Block) -> bool:

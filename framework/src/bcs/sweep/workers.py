@@ -62,6 +62,8 @@ def _serve(parent: int) -> None:
         os._exit(1)
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    if hasattr(os, "setpgrp"):
+        os.setpgrp()  # a back end may install its own handler
     logging.getLogger("bcs").setLevel(logging.ERROR)  # the parent has reported broken plugins
     threading.Thread(target=watch, daemon=True).start()
 
@@ -77,7 +79,9 @@ class Processes:
         from joblib.externals.loky import BrokenProcessPool, ProcessPoolExecutor
 
         if lane not in self._executors:
-            self._executors[lane] = ProcessPoolExecutor(1, initializer=_serve, initargs=(os.getpid(),), env=ONE_THREAD)
+            self._executors[lane] = ProcessPoolExecutor(
+                1, initializer=_serve, initargs=(os.getpid(),), env=ONE_THREAD
+            )
         try:
             return self._executors[lane].submit(solve_batch, batch)
         except BrokenProcessPool:
@@ -105,9 +109,16 @@ class Dask:
         except ImportError:
             raise InputError('executor=dask needs Dask. Run: pip install "distributed>=2024.8"') from None
 
-        local = {"n_workers": workers, "threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": None}
+        local = {
+            "n_workers": workers,
+            "threads_per_worker": 1,
+            "host": "127.0.0.1",
+            "dashboard_address": None,
+        }
         try:
-            self._client = Client(address, timeout=10) if address else Client(**local, silence_logs=logging.CRITICAL)
+            self._client = (
+                Client(address, timeout=10) if address else Client(**local, silence_logs=logging.CRITICAL)
+            )
         except (OSError, ValueError) as error:
             raise SolverError(f"cannot reach a Dask scheduler at {address}: {error}") from None
         self._executor = self._client.get_executor(pure=False)

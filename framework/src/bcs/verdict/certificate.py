@@ -4,7 +4,7 @@ import time
 
 import numpy as np
 
-from bcs.verdict.fit import Fit, error_scale
+from bcs.verdict.fit import Fit
 
 SIGMAS = 8
 ITERATIONS = 3000
@@ -20,7 +20,7 @@ def is_certified(fit: Fit, deadline: float) -> bool:
     problem = fit.problem
     A, transposed, signs = problem.A, problem.A.T, 2 * fit.x - 1
     weights = problem.sensing.row_weights
-    errors = np.maximum(error_scale(problem), 0 if fit.holds else np.sqrt(fit.variance) / weights)
+    errors = np.maximum(problem.error_scale, 0 if fit.holds else np.sqrt(fit.variance) / weights)
     proved = False
 
     def shortfall(scaled: np.ndarray) -> tuple[float, np.ndarray]:
@@ -36,5 +36,7 @@ def is_certified(fit: Fit, deadline: float) -> bool:
             raise StopIteration
 
     options = {"maxiter": ITERATIONS, "maxcor": 5, "ftol": 1e-7}
-    minimize(shortfall, np.zeros(problem.m), jac=True, method="L-BFGS-B", callback=stop_early, options=options)
+    minimize(
+        shortfall, np.zeros(problem.m), jac=True, method="L-BFGS-B", callback=stop_early, options=options
+    )
     return proved

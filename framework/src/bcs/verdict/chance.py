@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass
 from functools import cache
+from itertools import pairwise
 
 import numpy as np
 
@@ -13,7 +14,7 @@ def shells(n: int) -> tuple[np.ndarray, np.ndarray]:
     starts = np.unique(np.geomspace(1, max(n // 2, 1), 32).round().astype(int))
     counts = [
         math.lgamma(n + 1) - math.lgamma(end) - math.lgamma(n - end + 2) + math.log(end - start)
-        for start, end in zip(starts[:-1], starts[1:], strict=True)
+        for start, end in pairwise(starts)
     ]
     return starts, np.array([*counts, n * math.log(2)])
 

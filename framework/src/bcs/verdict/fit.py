@@ -5,27 +5,37 @@ from functools import cached_property
 
 import numpy as np
 
-from bcs.core.precision import EPSILON, SINGLE
+from bcs.core.precision import EPSILON
 from bcs.core.problem import Problem
 from bcs.core.sensing import Sensing
 
 TINY = 1e-300
-
-
-def error_scale(problem: Problem) -> np.ndarray:
-    """For each row, the size of A x - y at the true x: noise, rounding, and the arithmetic that made y."""
-    unit = SINGLE if problem.y_precision.relative == SINGLE else 32 * EPSILON
-    arithmetic = unit * math.sqrt(problem.n) / 4 * (problem.sensing.row_norms + np.abs(problem.y))
-    return np.hypot(problem.rounding + arithmetic, problem.noise_std or TINY)
+LISTABLE = 14  # unknowns, for trying every vector
+MOST_GRIDDED = 1_000_000  # entries of an A that may be whole numbers in other units
 
 
 def within_errors(problem: Problem, residuals: np.ndarray) -> np.ndarray:
-    """Whether each residual, along the last axis, passes a chi-square test that the truth all but never fails."""
+    """Whether each residual, along the last axis, is one that the true x could have."""
     if problem.is_integer:
-        return ~residuals.any(axis=-1)
-    scale = error_scale(problem)
+        return np.count_nonzero(residuals, axis=-1) == 0
+    scale = problem.error_scale
+    # Whole numbers in other units, such as cents, look rounded and are not.
+    if not problem.y_precision.is_full and problem.m * problem.n <= MOST_GRIDDED and problem.integer_form:
+        scale = 1e-10 / problem.sensing.row_weights
     scores = np.clip(residuals, -1e9 * scale, 1e9 * scale) / scale
-    return np.vecdot(scores, scores) <= problem.m + 2 * math.sqrt(7 * problem.m) + 14
+    return np.vecdot(scores, scores) <= problem.tolerance**2
+
+
+def every_fit(problem: Problem) -> tuple[np.ndarray, np.ndarray]:
+    """Of all binary vectors, the one with the least residual, and those that fit."""
+    vectors = (np.arange(2**problem.n)[:, None] >> np.arange(problem.n) & 1).astype(float)
+    residuals = vectors @ problem.sensing.dense.T - problem.y
+    scaled = residuals if problem.noise_std else residuals * problem.sensing.row_weights
+    return vectors[np.vecdot(scaled, scaled).argmin()], vectors[within_errors(problem, residuals)]
+
+
+def is_listable(problem: Problem) -> bool:
+    return problem.n <= LISTABLE and problem.m << problem.n <= 2**22
 
 
 def column_energies(sensing: Sensing) -> np.ndarray | float:
@@ -56,7 +66,9 @@ class Fit:
         """The likelihood of all vectors one bit away from x, over that of x."""
         sensing = self.problem.sensing
         slopes = sensing.A.T @ (self.residual * sensing.row_weights**2)
-        costs = sensing.shared("column energies", lambda: column_energies(sensing)) + (2 - 4 * self.x) * slopes
+        costs = (
+            sensing.shared("column energies", lambda: column_energies(sensing)) + (2 - 4 * self.x) * slopes
+        )
         return float(np.exp(np.clip(costs / (-2 * self.variance), -100, 100)).sum())
 
     @cached_property

@@ -11,12 +11,11 @@ from bcs.core.solution import Solution, Status
 from bcs.verdict.certificate import is_certified
 from bcs.verdict.chance import Spread
 from bcs.verdict.dependence import null_moves
-from bcs.verdict.fit import Fit, within_errors
+from bcs.verdict.fit import LISTABLE, Fit, every_fit, is_listable, within_errors
 from bcs.verdict.structure import Inspection
 
 NEGLIGIBLE = 1e-6
 NEGLIGIBLE_IN_NOISE = 1e-3
-LISTABLE = 14  # unknowns, for trying every vector
 MOST_INSPECTED = 4096  # rows
 MOST_DENSIFIED = 4_000_000  # entries of a sparse matrix or an operator
 
@@ -42,8 +41,8 @@ def judge(fit: Fit, solution: Solution, deadline: float = math.inf) -> Verdict:
         return Verdict(Status.FITS, alternatives=others)
     if solution.complete:
         return Verdict(Status.RECOVERED, "search")
-    if problem.n <= LISTABLE and problem.m <= 256:
-        others = _listed(fit)
+    if is_listable(problem):
+        others = _fitting(fit, every_fit(problem)[1])
         return Verdict(Status.FITS, alternatives=others) if others else Verdict(Status.RECOVERED, "search")
     if evidence := _uniqueness(fit, deadline):
         return Verdict(Status.RECOVERED, evidence)
@@ -55,15 +54,10 @@ def _fitting(fit: Fit, candidates: Iterable[np.ndarray]) -> list[np.ndarray]:
     """The candidates that are binary, differ from x and from each other, and fit."""
     distinct = {(x == 1).tobytes(): x for x in map(np.asarray, candidates) if np.all((x == 0) | (x == 1))}
     distinct.pop((fit.x == 1).tobytes(), None)
-    return [x.astype(float) for x in distinct.values() if Fit(fit.problem, x.astype(float)).holds]
-
-
-def _listed(fit: Fit) -> list[np.ndarray]:
-    """Every other fit."""
-    problem = fit.problem
-    vectors = (np.arange(2**problem.n)[:, None] >> np.arange(problem.n) & 1).astype(float)
-    fits = within_errors(problem, vectors @ problem.sensing.dense.T - problem.y)
-    return list(vectors[fits & (vectors != fit.x).any(axis=1)])
+    if not distinct:
+        return []
+    vectors, problem = np.array(list(distinct.values()), float), fit.problem
+    return list(vectors[within_errors(problem, (problem.A @ vectors.T).T - problem.y)])
 
 
 def _uniqueness(fit: Fit, deadline: float) -> str | None:

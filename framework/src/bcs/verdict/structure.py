@@ -13,7 +13,7 @@ BLOCK = 1024
 
 
 class Inspection:
-    """A sample of `count` rows at unit norm. Rows only rule vectors out, so a sample errs on the safe side."""
+    """A sample of `count` rows at unit norm. Rows only rule vectors out, so a sample is safe."""
 
     def __init__(self, sensing: Sensing, count: int) -> None:
         chosen = np.linspace(0, sensing.m - 1, count).round().astype(int)
@@ -44,7 +44,7 @@ class Inspection:
         return Spread(self.n, values[keep] / self.n, np.cumsum(weights)[shells(self.n)[0] - 1])
 
     def _is_transform(self) -> bool:
-        """Orthogonal rows of few magnitudes, as in Hadamard and Fourier matrices, cancel on regular patterns."""
+        """Orthogonal rows of few magnitudes, such as Hadamard's and Fourier's, cancel on regular patterns."""
         rows = self.rows[:16]
         overlaps = np.abs(rows @ rows.T)[np.triu_indices(len(rows), 1)]
         if not overlaps.size or np.median(overlaps) * np.sqrt(self.n) > 0.1:
@@ -61,7 +61,11 @@ class Inspection:
         least = np.inf
         for start in range(0, self.n, BLOCK):
             block = slice(start, start + BLOCK)
-            gaps = energies[block, None] + energies[start:] - 2 * abs(self.rows[:, block].T @ self.rows[:, start:])
+            gaps = (
+                energies[block, None]
+                + energies[start:]
+                - 2 * abs(self.rows[:, block].T @ self.rows[:, start:])
+            )
             np.fill_diagonal(gaps, np.inf)
             least = min(least, gaps.min())
         return float(least)

@@ -3,10 +3,11 @@
 import math
 import warnings
 
-import bcs
 import cvxpy as cp
 import numpy as np
 from scipy.sparse import diags_array
+
+import bcs
 
 ROUNDINGS = 4  # standard deviations of rounding within which an equation counts as met
 
@@ -49,10 +50,8 @@ def basis_pursuit(problem: bcs.Problem, ctx: bcs.Context, noise_margin: float) -
     if info["outcome"] != "infeasible" or not (problem.noise_std == 0 or problem.is_integer):
         return bcs.Solution(estimate, info=info)
     # The proof: along the residual, y lies beyond the image of the whole box, by more than any rounding.
-    residual = y - A @ estimate
-    excess = residual @ y - (residual @ A).clip(min=0).sum()
-    doubt = 8 * math.sqrt(problem.n * (problem.m + 16)) * np.linalg.norm(residual * rounding)
-    return bcs.Solution(estimate, complete=bool(excess > doubt), info=info)
+    weights = (problem.y - problem.A @ estimate) * problem.sensing.row_weights**2
+    return bcs.Solution(estimate, complete=problem.is_ruled_out_by(weights), info=info)
 
 
 def _run(program: cp.Problem, ctx: bcs.Context) -> str:

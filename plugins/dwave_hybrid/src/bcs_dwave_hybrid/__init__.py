@@ -6,8 +6,9 @@ from functools import cached_property
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-import bcs
 import numpy as np
+
+import bcs
 
 if TYPE_CHECKING:
     import dimod

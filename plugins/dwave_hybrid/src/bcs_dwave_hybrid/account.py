@@ -8,8 +8,9 @@ from contextlib import contextmanager
 from functools import cache
 from typing import TYPE_CHECKING
 
-import bcs
 from dwave.cloud.config import ConfigFileError, load_config
+
+import bcs
 
 if TYPE_CHECKING:
     from dwave.system import LeapHybridSampler

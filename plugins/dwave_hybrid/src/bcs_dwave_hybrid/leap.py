@@ -8,7 +8,6 @@ import hashlib
 import json
 from typing import Any
 
-import bcs
 import dimod
 import numpy as np
 from dwave.cloud import Future, api
@@ -16,6 +15,7 @@ from dwave.system import LeapHybridSampler
 from filelock import FileLock
 from platformdirs import user_state_path
 
+import bcs
 from bcs_dwave_hybrid.account import explained, http_status, login, settings
 
 DEAD = ("FAILED", "CANCELLED")

@@ -4,11 +4,12 @@ import math
 from collections.abc import Callable
 from typing import Any
 
-import bcs
 import dimod
 import hybrid
 import numpy as np
 from dwave.samplers import SimulatedAnnealingSampler, TabuSampler
+
+import bcs
 
 AGREEMENT = 8  # independent searches that must end at the lowest energy for the workflow to stop early
 TABU_READS = 6

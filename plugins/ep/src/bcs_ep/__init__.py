@@ -1,7 +1,6 @@
 """Bayesian message passing."""
 
 import bcs
-
 from bcs_ep.solver import MessagePassing
 
 

@@ -2,9 +2,9 @@
 
 from dataclasses import replace
 
-import bcs
 import numpy as np
 
+import bcs
 from bcs_ep.iteration import Data
 from bcs_ep.vamp import WhitenedVamp
 

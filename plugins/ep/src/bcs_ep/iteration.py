@@ -4,9 +4,9 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import Any
 
-import bcs
 import numpy as np
 
+import bcs
 from bcs_ep.systems import Balanced
 
 OVERHEAD = 2.5e-5  # nominal seconds that Python spends on one step

@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-import bcs
 import numpy as np
 
+import bcs
 from bcs_ep.amp import Amp
 from bcs_ep.batch import solve_columns
 from bcs_ep.box import Box

@@ -5,8 +5,9 @@ A vector has shape (length,), and a batch of them has shape (length, count).
 
 from functools import cached_property
 
-import bcs
 import numpy as np
+
+import bcs
 
 PROBE_SCATTER = 0.22  # equal norms, estimated from random probes, scatter by less than this share
 FLOP = 2e-11  # nominal seconds in a matrix-matrix product

@@ -1,7 +1,6 @@
 """Lattice reduction and enumeration."""
 
 import bcs
-
 from bcs_lattice.solver import Lattice
 
 

@@ -4,9 +4,9 @@ A vector x becomes its signs 2 x - 1, followed by its residual A x - y times a g
 vector have a squared length of at most n, and a solution's residual adds next to nothing.
 """
 
-import bcs
 import numpy as np
 
+import bcs
 from bcs_lattice.outlook import MEAN_WEIGHT, error_levels, tolerance
 
 PART_BITS = 20

@@ -2,9 +2,9 @@
 
 from collections.abc import Callable
 
-import bcs
 import numpy as np
 
+import bcs
 from bcs_lattice.basis import Basis, free_levels, size_reduction
 from bcs_lattice.embedding import Embedding, discount_mean
 from bcs_lattice.pruning import Plan, unpruned

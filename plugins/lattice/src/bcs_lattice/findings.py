@@ -1,8 +1,8 @@
 """The binary vectors that a search has met."""
 
-import bcs
 import numpy as np
 
+import bcs
 from bcs_lattice.embedding import Embedding
 
 SHORT_LIST = 100

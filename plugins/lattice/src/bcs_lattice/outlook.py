@@ -2,8 +2,9 @@
 
 import math
 
-import bcs
 import numpy as np
+
+import bcs
 
 MEAN_WEIGHT = 0.125  # the mean of the signs 2 x - 1 counts this little, which centres a search on any density
 INTEGER_ERROR = 2.0**-8  # the error granted to whole numbers, so that a residual of 1 is far too long
@@ -25,10 +26,7 @@ def tolerance(problem: bcs.Problem, errors: np.ndarray) -> float:
     """A length, in units of `errors`, that is past the residual of everything the verdict calls a fit."""
     if problem.integer_form is not None:
         return 0.0
-    sums = math.sqrt(problem.n) * (problem.sensing.row_norms + np.abs(problem.y))
-    arithmetic = (2.0**-50 + min(problem.y_precision.relative, 2.0**-24) / 4) * sums
-    worst = np.hypot(problem.rounding + arithmetic, problem.noise_std or 0) / errors
-    return float(worst.max(initial=0)) * (math.sqrt(problem.m) + 4)
+    return float((problem.error_scale / errors).max(initial=0)) * problem.tolerance
 
 
 def spread(problem: bcs.Problem) -> float:

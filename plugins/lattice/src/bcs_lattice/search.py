@@ -3,9 +3,9 @@
 import math
 from collections.abc import Callable, Iterator
 
-import bcs
 import numpy as np
 
+import bcs
 from bcs_lattice.basis import Basis
 from bcs_lattice.beam import closest
 from bcs_lattice.embedding import Embedding

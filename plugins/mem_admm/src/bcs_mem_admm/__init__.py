@@ -3,8 +3,9 @@
 from dataclasses import dataclass
 from importlib import import_module
 
-import bcs
 import numpy as np
+
+import bcs
 
 IMPORT_SECONDS = 0.2
 MAX_SETUP_SECONDS = 0.25  # the longest stretch, with no look at the clock, that `auto` is offered

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-import bcs
 import numpy as np
 
+import bcs
 from bcs_mem_admm.system import Iterate, System
 
 STRIDE = 5  # iterations between two looks at the residuals

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-import bcs
 import numpy as np
 from scipy.linalg import blas, lapack
 
+import bcs
 from bcs_mem_admm.system import Iterate, System
 
 FIRST_MARGIN = 0.01

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import TYPE_CHECKING, Any
 
-import bcs
 import numpy as np
 from threadpoolctl import ThreadpoolController
 
+import bcs
 from bcs_mem_admm.admm import STRIDE, admm
 from bcs_mem_admm.interior_point import interior_point
 from bcs_mem_admm.system import Iterate, System, exact_system, penalised_system
@@ -58,13 +58,11 @@ class Run:
                 x = self._best(penalised_system(problem, NEAREST_LAM, unit_rows=True))
                 break
         residual = (problem.y - problem.A @ x) * problem.sensing.row_weights**2
-        excess = max(self._excess(iterate.multipliers @ system.whitener), self._excess(residual))
-        if excess <= math.sqrt(problem.m + 16):
+        sums = iterate.multipliers @ system.whitener, residual
+        if max(map(self._excess, sums)) <= math.sqrt(problem.m + 16):
             return self._solution(x)
         is_exact = problem.noise_std == 0 or problem.is_integer
-        return self._solution(
-            x, "infeasible", complete=is_exact and excess > math.sqrt(problem.n * (problem.m + 16))
-        )
+        return self._solution(x, "infeasible", complete=is_exact and any(map(problem.is_ruled_out_by, sums)))
 
     def _excess(self, weights: np.ndarray) -> float:
         """By how many allowances this sum of the equations asks for more than any point of the box gives."""

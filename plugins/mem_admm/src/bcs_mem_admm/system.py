@@ -2,9 +2,10 @@
 
 from typing import NamedTuple
 
-import bcs
 import numpy as np
 from scipy.linalg import blas, lapack, svd
+
+import bcs
 
 MIN_RCOND = 1e-5  # of the Cholesky factor, below which the Gram matrix has lost too many digits
 RANK_CUTOFF = 1e-11

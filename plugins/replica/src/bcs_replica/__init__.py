@@ -1,7 +1,6 @@
 """Recovery thresholds and typical errors in the large-system limit."""
 
 import bcs
-
 from bcs_replica.theories import L1, Amp, BoxL1, MaximumEntropy, NonnegativeL1
 
 

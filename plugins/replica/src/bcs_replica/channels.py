@@ -7,10 +7,10 @@ of the objective. A channel maps sigma and the stiffness to E (x - truth)^2 / si
 from collections.abc import Callable
 from typing import TypeAlias
 
-import bcs
 import numpy as np
 from scipy.special import ndtr
 
+import bcs
 from bcs_replica.cones import normal_pdf
 from bcs_replica.table import Table
 

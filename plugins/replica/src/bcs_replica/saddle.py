@@ -3,10 +3,10 @@
 import math
 from collections.abc import Callable, Sequence
 
-import bcs
 import numpy as np
 from scipy.optimize import brentq, root
 
+import bcs
 from bcs_replica.channels import Channel
 
 EDGE = 1e-9  # an alpha this close to 0 or to the threshold counts as on it

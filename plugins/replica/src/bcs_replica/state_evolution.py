@@ -3,10 +3,10 @@
 import math
 from typing import NamedTuple
 
-import bcs
 import numpy as np
 from scipy.optimize import brentq, minimize_scalar
 
+import bcs
 from bcs_replica.cones import normal_pdf
 
 # The trapezoid rule converges geometrically on a smooth integrand under a normal weight.

@@ -2,8 +2,9 @@
 
 from typing import NamedTuple
 
-import bcs
 import numpy as np
+
+import bcs
 
 
 class Table(NamedTuple):

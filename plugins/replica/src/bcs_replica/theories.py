@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-import bcs
 import numpy as np
 
+import bcs
 from bcs_replica.table import Table
 
 NEGLIGIBLE = 1e-6  # a default value up to this stands for 0

@@ -10,7 +10,6 @@ import bcs
 
 # Temperatures as shares of the model's scale. Reconstruction problems order between the first two.
 HOT, COLD, FROZEN = 0.25, 0.04, 0.002
-CACHE = 24_000  # bytes of fields that run together, to stay in the first-level cache
 SLICE = 0.03  # nominal seconds between looks at the clock
 
 
@@ -22,9 +21,12 @@ def sweep_effort(n: int) -> float:
 def schedule(sweeps: int, beta_range: tuple[float, ...] | None = None) -> np.ndarray:
     """Temperatures: geometric over `beta_range`, or else through the ordering range and then a quench."""
     if beta_range:
-        return 1 / np.geomspace(*beta_range, sweeps)
+        return 1 / np.geomspace(beta_range[0], beta_range[1], sweeps)
     quench = min(max(sweeps // 50, 4), sweeps)
-    stages = np.geomspace(HOT, COLD, sweeps - quench), np.geomspace(FROZEN, COLD, quench, endpoint=False)[::-1]
+    stages = (
+        np.geomspace(HOT, COLD, sweeps - quench),
+        np.geomspace(FROZEN, COLD, quench, endpoint=False)[::-1],
+    )
     return np.concatenate(stages)
 
 
@@ -56,9 +58,11 @@ class NumbaAnnealer:
         n, bound = len(qubo.matrix), kernel.field_bound(qubo.matrix) or 1.0
         temperatures = schedule(self.sweeps, tuple(self.beta_range or ()))
         unit = 1.0 if self.beta_range else qubo.scale or bound
-        stages = split(qubo.matrix, bound, temperatures * unit, temperatures[-1] if self.beta_range else COLD * unit)
+        stages = split(
+            qubo.matrix, bound, temperatures * unit, temperatures[-1] if self.beta_range else COLD * unit
+        )
         states = kernel.random_states(ctx.seed, self.reads, n)
-        size = min(max(CACHE // (2 * n), 8), kernel.WIDTH, -(-self.reads // ctx.threads))
+        size = min(kernel.WIDTH, -(-self.reads // ctx.threads))
         span = max(int(SLICE / size / sweep_effort(n)), 20)
 
         def anneal(first: int, last: int, first_sweep: int) -> bool:
@@ -70,7 +74,13 @@ class NumbaAnnealer:
                         if at > first_sweep or first == 0:
                             kernel.sweep(*model, np.zeros(4, np.float32), ctx.seed, first, at)
                         return False
-                    kernel.sweep(*model, stage.temperatures[at : min(at + span, stage.sweeps.stop)], ctx.seed, first, at)
+                    kernel.sweep(
+                        *model,
+                        stage.temperatures[at : min(at + span, stage.sweeps.stop)],
+                        ctx.seed,
+                        first,
+                        at,
+                    )
             return True
 
         warm = 0

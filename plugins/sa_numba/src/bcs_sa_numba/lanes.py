@@ -8,11 +8,11 @@ from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba import types
+from numba import extending, types
 from numba.core import cgutils
-from numba.extending import intrinsic
 
 WIDTH = 64
+PANEL = 2 * WIDTH
 FLOATS = ir.VectorType(ir.FloatType(), WIDTH)
 WORDS = ir.VectorType(ir.IntType(32), WIDTH)
 FLAGS = ir.VectorType(ir.IntType(1), WIDTH)
@@ -22,6 +22,7 @@ _knots = 1.5 + 0.5 * np.cos(np.linspace(0, np.pi, 64))
 MINUS_LOG = np.polyfit(_knots, -np.log(_knots), 5).tolist()
 
 Typed = tuple[Any, Callable[..., Any]]
+intrinsic: Any = extending.intrinsic  # callers leave out the first argument
 
 
 def _splat(builder: Any, value: Any) -> Any:
@@ -52,6 +53,45 @@ def add_scaled(typing: Any, target: Any, at: Any, source: Any, start: Any, facto
 
 
 @intrinsic
+def add_logged_rows(
+    typing: Any,
+    target: Any,
+    at: Any,
+    source: Any,
+    start: Any,
+    log: Any,
+    read: Any,
+    ring: Any,
+    first: Any,
+    last: Any,
+) -> Typed:
+    """To a panel of the target, add factor * source[start + offset :] for each (offset, factor) in the log.
+
+    `log[read, :ring]` is a ring whose length is a power of two. The sums stay in registers throughout.
+    """
+
+    def generate(context: Any, b: Any, signature: Any, args: Any) -> None:
+        logs, (read, ring, first, last) = cgutils.create_struct_proxy(log)(context, b, args[4]), args[5:]
+        index = read.type
+        base, wrap = b.mul(read, b.extract_value(logs.shape, 1)), b.sub(ring, index(1))
+        into = _lanes(context, b, signature, args, 0)
+        halves = [b.gep(into, [index(half)]) for half in range(PANEL // WIDTH)]
+        sums = [cgutils.alloca_once_value(b, b.load(half, align=1)) for half in halves]
+        with cgutils.for_range(b, last, start=first) as loop:
+            entry = b.shl(b.add(base, b.and_(loop.index, wrap)), index(1))
+            offset, factor = (b.load(b.gep(logs.data, [b.add(entry, index(k))])) for k in (0, 1))
+            row = _lanes(context, b, signature, [*args[:3], b.add(args[3], b.zext(offset, index))], 2)
+            factors = _splat(b, b.trunc(factor, into.type.pointee.element))
+            for half, total in enumerate(sums):
+                values = b.sext(b.load(b.gep(row, [index(half)]), align=1), into.type.pointee)
+                b.store(b.add(b.load(total), b.mul(values, factors)), total)
+        for half, total in zip(halves, sums, strict=True):
+            b.store(b.load(total), half, align=1)
+
+    return types.void(target, types.int64, source, types.int64, log, *[types.int64] * 4), generate
+
+
+@intrinsic
 def at_most(typing: Any, values: Any, at: Any, limits: Any, start: Any, negated: Any) -> Typed:
     """A word whose bit i is values[i] <= limits[i], with the value negated where `negated` has a bit."""
 
@@ -70,7 +110,7 @@ def lowest_bit(typing: Any, word: Any) -> Typed:
 
 @intrinsic
 def draw_exponentials(typing: Any, target: Any, at: Any, random_word: Any, mean: Any) -> Typed:
-    """Fill the target with exponential variates hashed from one random word, rounded down, below its maximum."""
+    """Fill the target with exponential variates hashed from one word, rounded down, below its maximum."""
     highest = (2 ** (target.dtype.bitwidth - 1) - 1) * 0.999
 
     def generate(context: Any, b: Any, signature: Any, args: Any) -> None:

@@ -32,14 +32,18 @@ class NumbaSampler(dimod.Sampler):
         variables = list(bqm.variables)
         if not variables:
             return dimod.SampleSet.from_samples_bqm([], bqm)
-        linear, (rows, columns, biases), _ = bqm.change_vartype("BINARY", inplace=False).to_numpy_vectors(variables)
+        linear, (rows, columns, biases), *_ = bqm.change_vartype(
+            dimod.BINARY, inplace=False
+        ).to_numpy_vectors(variables)
         matrix = np.diag(linear.astype(float))
         matrix[rows, columns] = matrix[columns, rows] = biases / 2
         annealer = NumbaAnnealer(num_reads, num_sweeps, list(beta_range or _beta_range(matrix)))
         ctx = bcs.Context(seed=secrets.randbits(31) if seed is None else seed, threads=num_threads)
         states, _ = annealer.sample_dense(bcs.Qubo(matrix, 0, scale=0), ctx)
         states = states if bqm.vartype is dimod.BINARY else 2 * states - 1
-        return dimod.SampleSet.from_samples_bqm((states, variables), bqm, info={"beta_range": annealer.beta_range})
+        return dimod.SampleSet.from_samples_bqm(
+            (states, variables), bqm, info={"beta_range": annealer.beta_range}
+        )
 
 
 def _beta_range(matrix: np.ndarray) -> tuple[float, float]:

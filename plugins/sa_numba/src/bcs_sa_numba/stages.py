@@ -26,12 +26,16 @@ def split(matrix: np.ndarray, bound: float, temperatures: np.ndarray, coldest: f
     blur = MARGIN * (n / 48 + 1) ** 0.5  # of a field, in steps
 
     def stage(step: float, coupling: np.dtype, field: np.dtype, sweeps: range) -> Stage:
-        return Stage(*kernel.pack(matrix, step, coupling, field), (temperatures / step).astype(np.float32), sweeps)
+        return Stage(
+            *kernel.pack(matrix, step, coupling, field), (temperatures / step).astype(np.float32), sweeps
+        )
 
     stages, hot = [], 0
     short_step = bound / max(32_000 - n, 1)
     if n >= BYTES_PAY:
-        byte_step = max(short_step, max(np.abs(row[i + 1 :]).max(initial=0) for i, row in enumerate(matrix)) * 2 / 127)
+        byte_step = max(
+            short_step, max(np.abs(row[i + 1 :]).max(initial=0) for i, row in enumerate(matrix)) * 2 / 127
+        )
         hot = int(np.count_nonzero(temperatures > byte_step * blur))
         stages = [stage(byte_step, BYTE, SHORT, range(hot))] if hot else []
     rest = range(hot, len(temperatures))

@@ -33,10 +33,13 @@ class OpenJijAnnealer:
         # OpenJij drops coefficients below an absolute tolerance, so it gets the model in its own units.
         unit = qubo.scale or float(np.abs(qubo.matrix).max()) or 1.0
         matrix, n = qubo.matrix / unit, len(qubo.matrix)
-        betas = dict(zip(("beta_min", "beta_max"), (beta * unit for beta in self.beta_range or ()), strict=False))
+        betas = dict(
+            zip(("beta_min", "beta_max"), (beta * unit for beta in self.beta_range or ()), strict=False)
+        )
         # A call cannot be interrupted, so a long job is made of several.
         group = max(int(self.reads * 0.5 / self.effort(n)), 1)
-        states, info = [], {}
+        states: list[np.ndarray] = []
+        info: dict[str, object] = {}
         for first in range(0, self.reads, group):
             if states and ctx.expired:
                 info["limit"] = "time"
@@ -50,7 +53,9 @@ class OpenJijAnnealer:
             )
             states.append(samples.record.sample[:, np.argsort(list(samples.variables))])
             used = samples.info["schedule"]
-            info["schedule"] = {key: value / unit if key.startswith("beta") else value for key, value in used.items()}
+            info["schedule"] = {
+                key: value / unit if key.startswith("beta") else value for key, value in used.items()
+            }
         return np.vstack(states), info
 
 
