@@ -1,17 +1,14 @@
 """Message passing against linear programming and box-constrained least squares, and at scale."""
 
-import resource
 from collections.abc import Callable, Iterator
-from concurrent.futures import ProcessPoolExecutor
 from functools import partial
-from multiprocessing import get_context
 
 import numpy as np
 from scipy import ndimage, optimize, sparse
 
 import bcs
 from bcs.builtin.hadamard import subsampled_hadamard
-from benchmarks.harness import fresh_rng, planted, report, timed
+from benchmarks.harness import fresh_rng, planted, python, report, timed
 
 
 def blobs(rng: np.random.Generator, side: int, grain: float) -> np.ndarray:
@@ -86,18 +83,21 @@ def against_linear_programs(rng: np.random.Generator, trials: int = 5) -> None:
     report("N = 1,000: gain over the fastest LP solver", f"{min(seconds.values()) / ours:.0f}x", "100x")
 
 
-def _megapixel(rng: np.random.Generator) -> str:
+def _megapixel(seed: int) -> None:
+    rng = np.random.default_rng(seed)
     x = blobs(rng, 1024, 12)
     A = subsampled_hadamard(int(0.55 * x.size), x.size, rng)
     result, seconds = timed(partial(bcs.solve, A, A @ x))
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
-    return f"{np.count_nonzero(result.x != x)} wrong pixels, {result.status}, {seconds:.1f} s, {peak:.0f} MB"
+    print(f"{np.count_nonzero(result.x != x)} wrong pixels, {result.status}, {seconds:.1f} s")
 
 
 def megapixel(rng: np.random.Generator) -> None:
-    with ProcessPoolExecutor(1, get_context("spawn")) as fresh:
-        measured = fresh.submit(_megapixel, rng).result()
-    report("1024 x 1024 image, hadamard, alpha = 0.55", measured, "exact, under 30 s and 1 GB")
+    run = python(f"from benchmarks.message_passing import _megapixel; _megapixel({rng.integers(2**31)})")
+    report(
+        "1024 x 1024 image, hadamard, alpha = 0.55",
+        f"{run.output}, {run.megabytes:.0f} MB",
+        "exact, under 30 s and 1 GB",
+    )
 
 
 def sparse_systems(rng: np.random.Generator) -> dict[str, Iterator[tuple[sparse.csr_array, np.ndarray]]]:
@@ -127,22 +127,9 @@ def against_least_squares(rng: np.random.Generator) -> None:
         report(f"{family}: recovered", measured, "none by least squares alone")
 
 
-def batch(rng: np.random.Generator, count: int = 1000) -> None:
-    A = planted(rng, 200, 120, 0.5)[0]
-    X = rng.random((200, count)) < 0.5
-    Y = A @ X
-    # A hopeless problem brings in every member of `auto`, so that neither side pays for imports.
-    bcs.solve(*planted(rng, 200, 60, 0.5, 0.1)[:2], time_limit=3)
-    result, together = timed(partial(bcs.solve, A, Y))
-    _, apart = timed(lambda: [bcs.solve(A, y) for y in Y.T])
-    exact = np.all(result.x == X, axis=0).sum()
-    measured = f"{together:.3f} s against {apart:.2f} s: {apart / together:.1f}x, {exact} exact"
-    report(f"{count:,} right-hand sides, N = 200, against separate calls", measured, "10x")
-
-
 def main() -> None:
     rng = fresh_rng()
-    for measure in (megapixel, against_linear_programs, batch, against_least_squares):
+    for measure in (megapixel, against_linear_programs, against_least_squares):
         measure(rng)
 
 

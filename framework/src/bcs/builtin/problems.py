@@ -174,7 +174,10 @@ class File:
     def __post_init__(self) -> None:
         if self.path is None:
             raise InputError("problem=file needs problem.path, the file that holds A")
-        self.n = self.instance.problem.n
+
+    @property
+    def n(self) -> int:
+        return self.instance.problem.n
 
     def fingerprint(self) -> dict[str, str]:
         return {role: file_digest(path) for role in ("path", "y", "signal") if (path := getattr(self, role))}

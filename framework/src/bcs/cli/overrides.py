@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -62,9 +63,7 @@ def parse(text: str) -> Word:
         if not names:
             raise InputError(f"'{text}' matches nothing")
         return Word(prefix, key, names, names)
-    values: list[Any] = [
-        value for value, _ in zip(override.sweep_iterator(), range(MOST_VALUES + 1), strict=False)
-    ]
+    values: list[Any] = list(islice(override.sweep_iterator(), MOST_VALUES + 1))
     require_range(f"the number of values in {text}", len(values), 1, MOST_VALUES)
     if override.is_range_sweep():
         return _numbers(prefix, key, values)
