@@ -66,7 +66,8 @@ def time_to_recover(rng: np.random.Generator, trials: int = 100) -> None:
     ours, our_time = timed(partial(recovered, solver="sa_numba", reads=16), time.process_time)
     report(
         f"Recovered of {len(instances)} near the transition, through bcs.solve",
-        f"16 reads: {ours} in {our_time:.2f} s; OpenJij's default: {theirs} in {their_time:.0f} s; {their_time / our_time:.0f}x",
+        f"16 reads: {ours} in {our_time:.2f} s; "
+        f"OpenJij's default: {theirs} in {their_time:.0f} s; {their_time / our_time:.0f}x",
         "as many, 100x",
     )
 

@@ -17,10 +17,8 @@ SWEEP = "sweep --no-plot workers=2 trials=4"
 
 
 def second_call(setup: str, call: str, folder: Path) -> str:
-    run = python(
-        f"import bcs, numpy as np, timeit\n{setup}\nprint(timeit.repeat(lambda: {call}, number=1, repeat=2)[1])",
-        folder,
-    )
+    timing = f"print(timeit.repeat(lambda: {call}, number=1, repeat=2)[1])"
+    run = python(f"import bcs, numpy as np, timeit\n{setup}\n{timing}", folder)
     return f"{1e3 * float(run.output):.1f} ms, {run.megabytes:.0f} MB" if run.code == 0 else "refused"
 
 
@@ -88,7 +86,7 @@ def readers(rng: np.random.Generator, folder: Path) -> None:
 
 def plots(rng: np.random.Generator, folder: Path) -> None:
     for side in (10, 34, 108):
-        grid = f"problem.alpha=0.01:1:{side} prior.density=0.01:1:{side} solver=sa_numba solver.reads=1 problem.n=20"
+        grid = f"problem.alpha=0.01:1:{side} prior.density=0.01:1:{side} solver=sa_numba problem.n=20"
         command(f"{SWEEP} {grid} seed={rng.integers(2**31)} out=grid{side}", folder)
         times = {"Python's load": second_call("", f"bcs.load('grid{side}')", folder)}
         for line in ("plot", "plot -x alpha", "plot -o plot.pdf", "report", "export"):

@@ -15,7 +15,7 @@ MILLIONS = "solver=exhaustive problem.n=2 problem.alpha=0.01:1:100 prior.density
 
 
 def overhead(seed: int) -> None:
-    """What further solves add to a sweep's wall time, less the solver and the instance. The verdict counts."""
+    """What further solves add to a sweep's wall time, less the solver and the instance."""
     words = f"solver=sa_numba solver.reads=1 solver.sweeps=20 problem.alpha=0.9 seed={seed}"
     short, long = (
         command(f"sweep --no-plot workers=1 {words} trials={count}") for count in (10_000, 110_000)

@@ -62,7 +62,7 @@ def main(trials: int = 10_000) -> None:
         counts[noisy, "infeasible"] += falsely_infeasible
         if falsely_infeasible or (wrong and result.status == "recovered"):
             print(
-                f"wrongly {result.status}: {kind} {A.shape}, {precision}, noise {noise_std:.2g}, told {told}, {result.info}"
+                f"wrongly {result.status}: {kind} {A.shape}, {precision}, noise {noise_std:.2g}, told {told}"
             )
     for noisy, target in (False, "none"), (True, "under 1%"):
         measured = "{} of {:,}, in {:,} trials".format(

@@ -39,9 +39,11 @@ class Rounds:
     def bid(self, problem: Problem) -> Bid | None:
         if objection(self.sampler, problem) or max(problem.n, problem.m) > MOST_ANNEALED:
             return None
-        return Bid(delay=4e-3 + 2e-10 * problem.m * problem.n**2)
+        return Bid(delay=4e-3 + 2 * _setup_effort(problem))
 
     def search(self, problem: Problem, ctx: Context) -> Iterator[Step]:
+        if ctx.start is not None and ctx.remaining < 2 * _setup_effort(problem):
+            return  # whitening cannot be interrupted
         density = problem.likely_density
         whitener = problem.sensing.whitener(
             (problem.noise_std or 0) ** 2 / max(density * (1 - density), 0.01)
@@ -53,7 +55,7 @@ class Rounds:
         white = Problem(sensing, whitener @ problem.y, density, gain * (problem.noise_std or 0))
         lam = float(self.selector.select(white))
         qubo = Qubo.of(white, lam)
-        yield Step(2e-11 * problem.m * problem.n**2)
+        yield Step(_setup_effort(problem))
 
         seeds = np.random.default_rng(ctx.seed)
         sampler = replace(self.sampler, reads=4, sweeps=100)
@@ -62,6 +64,11 @@ class Rounds:
             yield Step(sampler.effort(problem.n), minimise(sampler, qubo, lam, replace(ctx, seed=seed)))
             if count % 2 == 0 and sampler.effort(problem.n) < LONGEST_ROUND:
                 sampler = replace(sampler, sweeps=sampler.sweeps * 3 // 2)
+
+
+def _setup_effort(problem: Problem) -> float:
+    m, n = problem.m, problem.n
+    return 3e-11 * m * n * (3 * m + n) + 3e-10 * m**3
 
 
 @dataclass

@@ -14,7 +14,7 @@ from bcs.files.rows import GAP, Row
 from bcs.files.table import Layout, Table
 
 MAX_BYTES = 2**31
-ENCODINGS = ["utf_8", "cp1252", "utf_16", "utf_32"]
+ENCODINGS = ["utf_8", "cp1252", "utf_16", "utf_32"]  # the likeliest first
 COMMENT = re.compile(r"\s*(%|//|```|#(?!N/A|[A-Z/0]+[!?]|[,;\t]))")
 TRAILING_COMMENT = re.compile(r"^([-+.\d\s,;eE]*\d[,;]?)\s+[#%].*")
 QUOTED = re.compile(r'"[^"]*"')
@@ -31,7 +31,8 @@ def read_lines(path: Path) -> list[str]:
 def decoded_lines(data: bytes) -> list[str]:
     from charset_normalizer import from_bytes
 
-    match = from_bytes(data, cp_isolation=ENCODINGS, threshold=100).best()
+    matches = from_bytes(data, cp_isolation=ENCODINGS, threshold=100)
+    match = min(matches, key=lambda match: ENCODINGS.index(match.encoding), default=None)
     if match is None or "\0" in (text := str(match)):
         raise InputError(
             "it is not text in UTF-8, UTF-16 or Windows-1252. Check its suffix, or save it as UTF-8"

@@ -82,7 +82,7 @@ class Search:
             tree = self._likely_tree()
             plan = pruned(tree.lengths, effort * NODES)
             yield 4e-5 * tree.rank + self.basis.overhead
-            if plan.chance > 0:
+            if plan.chance > 0 and tree.floor < 2 * tree.radius2:
                 yield from self._walk(Enumeration(tree, plan, np.float32), 3 * effort)
             gain = self.basis.gain
             if (chances := chances + plan.chance) > CONVINCING:

@@ -4,8 +4,6 @@ import math
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.optimize import minimize_scalar
-from scipy.special import ndtr
 
 FAR = 40.0  # the normal tail beyond this underflows
 
@@ -19,11 +17,18 @@ def threshold(shares: ArrayLike, slopes: ArrayLike) -> float:
 
     Each term is a direction in which some unknowns can leave the truth, and the objective's slope along it.
     """
-    weights, rates = np.asarray(shares, dtype=float), np.asarray(slopes) / np.abs(slopes).max()
+    rates = np.asarray(slopes) / np.abs(slopes).max()
+    terms = list(zip(np.asarray(shares, dtype=float).tolist(), rates.tolist(), strict=True))
+    # The sum is convex, so bisect on its derivative. Without SciPy, a hint or a summary loads no library.
+    low, high = 0.0, FAR
+    for _ in range(40):
+        middle = (low + high) / 2
+        falling = sum(share * rate * _excess(rate * middle)[0] for share, rate in terms) > 0
+        low, high = (middle, high) if falling else (low, middle)
+    return max(0.0, sum(share * _excess(rate * low)[1] for share, rate in terms))
 
-    def dimension(scale: float) -> float:
-        t = rates * scale
-        return float(weights @ ((1 + t * t) * ndtr(-t) - t * normal_pdf(t)))
 
-    inside = minimize_scalar(dimension, bounds=(0, FAR), method="bounded", options={"xatol": 1e-8})
-    return max(0.0, min(dimension(0), float(inside.fun), dimension(FAR)))
+def _excess(t: float) -> tuple[float, float]:
+    """The mean and the mean square of max(g - t, 0)."""
+    tail, pdf = math.erfc(t / math.sqrt(2)) / 2, math.exp(-t * t / 2) / math.sqrt(2 * math.pi)
+    return pdf - t * tail, (1 + t * t) * tail - t * pdf

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 import bcs
+from bcs_replica.cones import threshold
 from bcs_replica.table import Table
 
 NEGLIGIBLE = 1e-6  # a default value up to this stands for 0
@@ -17,8 +18,6 @@ class L1:
     name = "l1"
 
     def critical_alpha(self, prior: bcs.Prior) -> float:
-        from bcs_replica.cones import threshold
-
         density = Table.of(prior).density
         return threshold([density, 2 - density], [-1, 1])
 
@@ -30,8 +29,6 @@ class NonnegativeL1:
     name = "nonnegative_l1"
 
     def critical_alpha(self, prior: bcs.Prior) -> float:
-        from bcs_replica.cones import threshold
-
         return threshold([Table.of(prior).density, 1], [-1, 1])
 
 
@@ -42,8 +39,6 @@ class BoxL1:
     name = "box_l1"
 
     def critical_alpha(self, prior: bcs.Prior) -> float:
-        from bcs_replica.cones import threshold
-
         density = Table.of(prior).density
         return threshold([density, 1 - density], [-1, 1])
 
@@ -67,8 +62,6 @@ class MaximumEntropy:
 
     def critical_alpha(self, prior: bcs.Prior) -> float:
         """Where the error vanishes, in the limit in which the negligible default values go to 0."""
-        from bcs_replica.cones import threshold
-
         table = self._table(prior)
         floored = table.default <= NEGLIGIBLE
         if np.all(np.where(table.value, table.default >= 1, floored)):
@@ -92,8 +85,6 @@ class MaximumEntropy:
     @staticmethod
     def _exact_alpha(table: Table) -> float:
         """Entropy is infinitely steep at 0, so a signal with zeros must be the sole feasible point."""
-        from bcs_replica.cones import threshold
-
         if not table.value.all():
             return 0.5
         return threshold(table.probability, np.log(table.default)) if table.default.min() < 1 else 0.0
