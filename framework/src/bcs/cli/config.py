@@ -218,7 +218,7 @@ def solver_arguments(overrides: Iterable[str]) -> dict[str, Any]:
         raise InputError(
             f"'{other[0]}' does not apply here. The keys are: solver, selector, seed, time_limit"
         )
-    config = compose(overrides) if overrides else {}
+    config = compose(overrides)
     return {
         key: build(key, config[key].pop("name"), **config[key]) if key in GROUPS else config[key]
         for key in {key.split(".")[0] for key in keys}

@@ -126,5 +126,7 @@ def _prediction(cell: Cell, chosen: dict[str, Any] | None) -> str | None:
         return None
     options = dict(chosen or {"name": own})
     theory = build("theory", options.pop("name"), **options)
-    mse = f", MSE {theory.mse(prior, source.alpha):.3g}" if hasattr(theory, "mse") else ""
-    return f"theory {theory.name}, for large n: exact above alpha={theory.critical_alpha(prior):.3f}{mse}"
+    critical = theory.critical_alpha(prior)
+    is_clear = source.alpha >= max(critical, 0.5) and not chosen  # of any error, which then needs no solving
+    mse = f", MSE {theory.mse(prior, source.alpha):.3g}" if hasattr(theory, "mse") and not is_clear else ""
+    return f"theory {theory.name}, for large n: exact above alpha={critical:.3f}{mse}"

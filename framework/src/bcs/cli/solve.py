@@ -16,7 +16,6 @@ from click.shell_completion import CompletionItem
 
 import bcs
 from bcs import files
-from bcs.cli.config import complete_overrides, solver_arguments
 from bcs.cli.terminal import spinner
 from bcs.files.images import LOSSLESS
 from bcs.files.table import listed
@@ -41,6 +40,8 @@ def level(word: str) -> float:
 
 def complete_words(ctx: click.Context, param: click.Parameter, incomplete: str) -> list[Any]:
     """Overrides once a word has come as far as a dot or an equals sign, and file names otherwise."""
+    from bcs.cli.config import complete_overrides
+
     is_override = re.match(r"(solver|selector)[.=]", incomplete)
     return complete_overrides(ctx, param, incomplete) if is_override else [CompletionItem(incomplete, "file")]
 
@@ -101,9 +102,11 @@ def command(
     paths = [word for word in words if word not in overrides]
     if len(paths) not in (1, 2):
         raise bcs.InputError(f"give A's file and y's, or one that holds both, not: {listed(paths) or 'none'}")
-    arguments = solver_arguments(overrides) | {
-        key: value for key, value in options.items() if value is not None
-    }
+    arguments = {key: value for key, value in options.items() if value is not None}
+    if overrides:
+        from bcs.cli.config import solver_arguments  # loads Hydra
+
+        arguments = solver_arguments(overrides) | arguments
     if output:
         files.check_output(output, [*paths, default_model])
         files.check_writable(output, images=True)

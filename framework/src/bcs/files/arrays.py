@@ -1,11 +1,12 @@
 """NumPy, MATLAB, HDF5 and Matrix Market files. Each claimed shape is checked before its data are read."""
 
+import faulthandler
 import io
 import math
-import pickle
+import os
 import re
-import subprocess
-import sys
+import signal
+import warnings
 import zipfile
 from collections.abc import Callable
 from functools import cache, partial
@@ -20,10 +21,6 @@ from bcs.files.table import Layout, Table, Variables
 
 SPARSE_PARTS = {"format", "shape", "data", "indices", "indptr", "row", "col", "coords", "offsets"}
 NOT_NUMBERS = ("char", "cell", "object", "function", "opaque")
-LOAD_MAT = (
-    "import pickle, sys, scipy.io; "
-    "pickle.dump(scipy.io.loadmat(sys.argv[1], variable_names=sys.argv[2:]), sys.stdout.buffer)"
-)
 
 
 def require_shape(name: str, shape: tuple[int, ...], stored: int | None = None) -> None:
@@ -101,7 +98,7 @@ def read_mat(path: Path, layout: Layout) -> Variables:
                 kind == "logical" and 1032 * path.stat().st_size < math.prod(shape)
             )
             shapes[name], stored[name] = (shape, kind), 0 if is_sparse else math.prod(shape)
-    contents = cache(partial(_load_apart, path, [name for name in shapes if stored[name] <= MAX_ENTRIES]))
+    contents = cache(partial(_load_mat, path, [name for name in shapes if stored[name] <= MAX_ENTRIES]))
 
     def load(name: str, field: str = "") -> Table:
         require_shape(name, shapes[name][0], stored[name])
@@ -115,12 +112,22 @@ def read_mat(path: Path, layout: Layout) -> Variables:
     return variables
 
 
-def _load_apart(path: Path, names: list[str]) -> dict[str, Any]:
-    """SciPy's reader crashes the interpreter on some damaged files, so it gets one of its own."""
-    child = subprocess.run([sys.executable, "-P", "-c", LOAD_MAT, path, *names], capture_output=True)
-    if child.returncode:
-        raise ValueError(child.stderr.decode(errors="replace").strip().rpartition("\n")[2] or "SciPy crashed")
-    return pickle.loads(child.stdout)  # the child's own arrays, not the file's bytes
+def _load_mat(path: Path, names: list[str]) -> dict[str, Any]:
+    """SciPy's reader crashes the interpreter on some damaged files, so a forked copy tries it first."""
+    from scipy.io import loadmat
+
+    if hasattr(os, "fork"):
+        with warnings.catch_warnings(action="ignore"):  # the copy uses no other thread's locks
+            if not (child := os.fork()):
+                try:
+                    faulthandler.disable()
+                    signal.signal(signal.SIGSEGV, signal.SIG_DFL)
+                    loadmat(path, variable_names=names)
+                finally:
+                    os._exit(0)
+        if os.waitpid(child, 0)[1]:
+            raise ValueError("it is damaged")
+    return loadmat(path, variable_names=names)
 
 
 def read_hdf5(path: Path, layout: Layout) -> Variables:

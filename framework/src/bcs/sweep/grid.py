@@ -1,7 +1,6 @@
 """A lazily expanded grid of cells."""
 
 import itertools
-import json
 import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -28,7 +27,7 @@ class Block:
     resolve: Callable[[Config], Config] | None = None  # for a config whose values refer to each other
 
     def __post_init__(self) -> None:
-        self._spec = lru_cache(maxsize=100_000)(self._build)
+        self._cached = lru_cache(maxsize=100_000)(self._build)
         node = (self.resolve or dict)(self.config)[self.role]
         self.has_lambda = self.role == "solver" and takes_selector(component(Spec.of(self.role, node)))
         unused = {"theory"} if self.role == "solver" else {"solver", "seed", "time_limit"}
@@ -38,47 +37,47 @@ class Block:
             for key, values in self.axes.items()
             if key.split(".")[0] not in unused and (self.role, key) != ("theory", "problem.n")
         }
+        self._deciding = {
+            key: [axis for axis, name in enumerate(self.axes) if self.resolve or name.split(".")[0] == key]
+            for key in self.config
+        }
         self.trials: int = self.config["trials"] if self.role == "solver" else 1
 
     def __len__(self) -> int:
         return math.prod(map(len, self.axes.values()))
 
-    def cell(self, values: Sequence[Any]) -> Cell:
-        """The cell at one value of each axis."""
-        config = self.config
-        for key, value in zip(self.axes, values, strict=True):
-            config = _with(config, key.split("."), value)
-        if self.resolve:
-            config = self.resolve(config)
-
-        def spec(group: str) -> Spec:
-            return self._spec(group, json.dumps(config[group]))
-
+    def cell(self, picks: Sequence[int]) -> Cell:
+        """The cell at one position along each axis."""
+        problem, prior = self._part("problem", picks), self._part("prior", picks)
         if self.role == "theory":
-            return Cell(spec("problem"), spec("prior"), spec("theory"), None, 0, None, True)
-        selector = spec("selector") if self.has_lambda else None
-        paired = config["paired"] or not self.has_lambda
+            return Cell(problem, prior, self._part("theory", picks), None, 0, None, True)
+        selector = self._part("selector", picks) if self.has_lambda else None
+        seed, time_limit, paired = (self._part(key, picks) for key in ("seed", "time_limit", "paired"))
         return Cell(
-            spec("problem"),
-            spec("prior"),
-            spec("solver"),
-            selector,
-            config["seed"],
-            config["time_limit"],
-            paired,
+            problem, prior, self._part("solver", picks), selector, seed, time_limit, paired or not selector
         )
+
+    def _part(self, key: str, picks: Sequence[int]) -> Any:
+        return self._cached(key, *[picks[axis] for axis in self._deciding[key]])
+
+    def _build(self, key: str, *picks: int) -> Any:
+        """One top-level value of the config, from positions along the axes that decide it."""
+        config, axes = self.config, list(self.axes.items())
+        for axis, pick in zip(self._deciding[key], picks, strict=True):
+            config = _with(config, axes[axis][0].split("."), axes[axis][1][pick])
+        value = (self.resolve or dict)(config)[key]
+        return Spec.of(key, value) if isinstance(value, dict) else value
 
     @property
     def first(self) -> Cell:
-        return self.cell([values[0] for values in self.axes.values()])
+        return self.cell([0] * len(self.axes))
 
     def check(self) -> None:
         """Refuse bad values before any work, trying each against the first of the other axes."""
-        first = [values[0] for values in self.axes.values()]
         self._check(self.first)
         for axis, values in enumerate(self.axes.values()):
-            for value in values[1:]:
-                self._check(self.cell([*first[:axis], value, *first[axis + 1 :]]))
+            for pick in range(1, len(values)):
+                self._check(self.cell([pick * (other == axis) for other in range(len(self.axes))]))
 
     def _check(self, cell: Cell) -> None:
         source, solver = component(cell.problem), component(cell.solver)
@@ -90,10 +89,6 @@ class Block:
             raise refusal(
                 solver, f"it takes at most {max_n(solver):,} unknowns, and this problem has {n:,}", n
             )
-
-    @staticmethod
-    def _build(group: str, node: str) -> Spec:
-        return Spec.of(group, json.loads(node))
 
 
 def _with(config: Config, path: list[str], value: Any) -> Config:
@@ -119,8 +114,8 @@ class Grid:
         """Each cell with its trials."""
         for block in self.blocks:
             trials = np.arange(block.trials)
-            for values in itertools.product(*block.axes.values()):
-                yield block.cell(values), trials
+            for picks in itertools.product(*(range(len(values)) for values in block.axes.values())):
+                yield block.cell(picks), trials
 
     def keys(self) -> np.ndarray:
         """The keys of all its rows, sorted."""
@@ -135,7 +130,7 @@ class Grid:
         """The cell of a random solve."""
         weights = np.array([len(block) * block.trials for block in self.blocks])
         block = self.blocks[rng.choice(len(weights), p=weights / weights.sum())]
-        return block.cell([values[int(rng.integers(len(values)))] for values in block.axes.values()])
+        return block.cell([int(rng.integers(len(values))) for values in block.axes.values()])
 
 
 def _same(one: Block, other: Block) -> bool:

@@ -50,7 +50,7 @@ class Lattice:
 
     def bid(self, problem: bcs.Problem) -> bcs.Bid | None:
         margin = outlook.margin(problem)
-        delay = 4e-3 * (problem.n / 100) ** 3
+        delay = 4e-3 * max(problem.n / 100, 1) ** 3
         if outlook.calls_for_matching(problem):
             return bcs.Bid(delay, 8)
         if margin < 0.6:
