@@ -47,8 +47,24 @@ def against_openjij(rng: np.random.Generator, trials: int = 20) -> None:
             )
 
 
+def budget(rng: np.random.Generator, count: int = 1000) -> None:
+    """The search's 16 reads against OpenJij's defaults, on its regimes from alpha 0.2 to 0.55."""
+    table = Model.load(REFERENCE).table
+    recovered = np.zeros(2, int)
+    for n, alpha, density, lam in rng.choice(table[(table[:, 1] > 0.2) & (table[:, 1] < 0.55)], count):
+        A, y, x = planted(rng, int(n), int(alpha * n + 1e-9), density)
+        results = bcs.solve(A, y, "sa_numba", lam, reads=16), bcs.solve(A, y, "sa_openjij", lam)
+        recovered += [np.array_equal(result.x, x) for result in results]
+    report(
+        f"Recovered of {count:,} at the searched lambda",
+        "sa_numba {}, OpenJij {}".format(*recovered),
+        "as many",
+    )
+
+
 def main() -> None:
     rng = fresh_rng()
+    budget(rng)
     plane(rng)
     against_openjij(rng)
 

@@ -4,7 +4,7 @@ figure:
   title: Hybrid solver, annealing and basis pursuit on the same instances
   draw: phase
   columns: 3
-  shared: problem.n=50,100 selector=rf problem.alpha=0.01:1:12 prior.density=0.01:1:12 trials=2
+  shared: problem.n=50,100 selector=rf problem.alpha=0.01:1:23 prior.density=0.01:1:23 trials=3
   sweeps:
     - quick: solver=dwave_hybrid solver.backend=local
       full: &full problem.alpha=0.01:1:34 prior.density=0.01:1:34 trials=10

@@ -11,5 +11,5 @@ figure:
     - quick: theory=mem problem.alpha=0.02:0.98:49 prior.epsilon=0.02:1:50
       full: problem.alpha=0.01:1:100 prior.epsilon=0.02:1:100
       baseline: true
-    - quick: solver=mem_admm problem.n=1000 problem.alpha=0.03:0.93:16 prior.epsilon=0.02:1:11
+    - quick: solver=mem_admm problem.n=1000 problem.alpha=0.02:0.98:25 prior.epsilon=0.02:1:15
       full: problem.alpha=0.02:0.98:49 prior.epsilon=0.02:1:50

@@ -11,5 +11,5 @@ figure:
     - quick: theory=mem problem.alpha=0.02:0.98:49 prior.eta=0:0.5:50
       full: problem.alpha=0.01:1:100 prior.eta=0:0.5:100
       baseline: true
-    - quick: solver=mem_admm problem.n=1000 problem.alpha=0.03:0.93:16 prior.eta=0:0.5:11
+    - quick: solver=mem_admm problem.n=1000 problem.alpha=0.02:0.98:25 prior.eta=0:0.5:15
       full: problem.alpha=0.02:0.98:49 prior.eta=0:0.5:50

@@ -5,7 +5,7 @@ figure:
   draw: phase
   metric: recovery
   columns: 3
-  shared: problem.n=100 problem.alpha=0.01:1:12 prior.density=0.01:1:12 trials=2
+  shared: problem.n=100 problem.alpha=0.01:1:18 prior.density=0.01:1:18 trials=2
   sweeps:
     - quick: solver=cvxpy_bp
       full: &full problem.alpha=0.01:1:34 prior.density=0.01:1:34 trials=4

@@ -111,7 +111,7 @@ class Hadamard(Ensemble):
 
 @dataclass
 class Image:
-    """A two-level image, or a built-in spiral, under the matrix of another problem."""
+    """A two-level image, or a built-in face, under the matrix of another problem."""
 
     name = "image"
     path: str | None = path_field()
@@ -136,7 +136,7 @@ class Image:
         from bcs.files import read_image
 
         if self.path is None:
-            return spiral(self.size or 32)
+            return face(self.size or 32)
         whole = read_image(self.path, self.size)
         fits = self.size or whole.size <= 32 * 32 or registry().find("problem", self.matrix).cls.is_operator  # type: ignore[attr-defined]
         return whole if fits else read_image(self.path, 32)
@@ -154,10 +154,11 @@ class Image:
         )
 
 
-def spiral(size: int) -> np.ndarray:
+def face(size: int) -> np.ndarray:
     across, down = np.meshgrid(*[np.linspace(-1, 1, size)] * 2)
-    radius = np.hypot(across, down)
-    return (((2 * radius - np.arctan2(down, across) / (2 * np.pi)) % 1 < 0.3) & (radius < 1)).astype(np.uint8)
+    eyes = np.hypot(np.abs(across) - 0.45, down + 0.45) < 0.24
+    mouth = (np.abs(np.hypot(across, down) - 0.72) < 0.12) & (down > 0.1)
+    return (eyes | mouth).astype(np.uint8)
 
 
 @dataclass

@@ -48,6 +48,8 @@ def residuals(experiment: Experiment) -> Figure:
             values.mean(), color=f"C{k}", linestyle="--", label=f"mean of {name}: {values.mean():.3f}"
         )
     axes.set(xlabel="searched lambda - predicted lambda", ylabel="regimes")
+    axes.yaxis.set_major_formatter("{x:g}")
+    axes.yaxis.set_minor_formatter("")
     axes.legend(frameon=False)
     return figure
 

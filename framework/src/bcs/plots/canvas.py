@@ -25,7 +25,9 @@ def grid(count: int, columns: int, width: float = 2.9, height: float = 2.75) -> 
 
 
 def wrapped(text: str, width: int = 38) -> str:
-    return textwrap.fill(text, width, max_lines=4)
+    """Lines break only after commas, where they can."""
+    glued = text.replace(" ", "\N{NO-BREAK SPACE}").replace(",\N{NO-BREAK SPACE}", ", ")
+    return textwrap.fill(glued, width, max_lines=4).replace("\N{NO-BREAK SPACE}", " ")
 
 
 def require_format(path: Path) -> None:

@@ -71,9 +71,7 @@ def phase_diagrams(
         if y == "alpha" and (model := panel.theory(theory)) and panel.prior(**{x: panel.cells[x].iloc[0]}):
             across = np.linspace(min(panel.cells[x]), max(panel.cells[x]), 100)
             critical = [model.critical_alpha(panel.prior(**{x: value})) for value in across]
-            (boundaries[model.name],) = axes.plot(
-                across, critical, "r--", linewidth=1.2, scalex=False, scaley=False
-            )
+            (boundaries[model.name],) = axes.plot(across, critical, "r--", linewidth=1.2)
     capped = metric == "mse" and high > MOST_MSE
     drawn.colorbar(mesh, ax=all_axes, label=METRICS[metric], extend="max" if capped else "neither", aspect=30)
     if boundaries:
@@ -86,7 +84,7 @@ def heat_map(axes: Any, x: Any, y: Any, values: np.ndarray, scale: Normalize, co
     (across, column), (up, row) = (np.unique(np.asarray(each, float), return_inverse=True) for each in (x, y))
     image = np.full((len(up), len(across)), np.nan)
     image[row, column] = values
-    axes.set_facecolor("0.85")
+    axes.set(facecolor="0.85", xlim=_edges(across)[[0, -1]], ylim=_edges(up)[[0, -1]])
     return axes.pcolormesh(_edges(across), _edges(up), image, norm=scale, cmap=colours, rasterized=True)
 
 

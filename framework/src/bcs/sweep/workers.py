@@ -5,7 +5,7 @@ import os
 import signal
 import threading
 import time
-from concurrent.futures import Future
+from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any, Protocol
 
 from bcs.core.errors import InputError, SolverError
@@ -74,6 +74,7 @@ class Processes:
     def __init__(self, workers: int) -> None:
         self.lanes = workers
         self._executors: dict[int, Any] = {}
+        self._latest: dict[int, Future[list[Row]]] = {}
 
     def submit(self, lane: int, batch: Batch) -> Future[list[Row]]:
         from joblib.externals.loky import BrokenProcessPool, ProcessPoolExecutor
@@ -83,14 +84,18 @@ class Processes:
                 1, initializer=_serve, initargs=(os.getpid(),), env=ONE_THREAD
             )
         try:
-            return self._executors[lane].submit(solve_batch, batch)
+            self._latest[lane] = self._executors[lane].submit(solve_batch, batch)
+            return self._latest[lane]
         except BrokenProcessPool:
             self._executors.pop(lane).shutdown(kill_workers=True)
             return self.submit(lane, batch)
 
     def close(self) -> None:
-        for executor in self._executors.values():
-            executor.shutdown(kill_workers=True)
+        def end(lane: int) -> None:
+            self._executors[lane].shutdown(kill_workers=not self._latest[lane].done())
+
+        with ThreadPoolExecutor(self.lanes) as together:
+            list(together.map(end, self._latest))
 
 
 def _solve_on_dask(batch: Batch) -> list[Row]:

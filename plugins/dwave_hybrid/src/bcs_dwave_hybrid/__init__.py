@@ -22,6 +22,7 @@ class DWaveHybrid:
     """D-Wave's hybrid solver on Leap, or a classical dwave-hybrid workflow when there are no credentials."""
 
     name = "dwave_hybrid"
+    theory = "box_l1"
     max_n = max(SHORTEST_JOBS)
 
     backend: str = field(default="auto", metadata={"identity": False})  # `fingerprint` has what it means

@@ -7,7 +7,9 @@ import numpy as np
 
 from bcs_sa_numba import kernel
 
-MARGIN = 4  # rounding may move a field by this fraction of the temperature
+# How many times the temperature must exceed the effect of rounding on a field. Bytes are used close to their
+# limit for many sweeps, and so need more.
+MARGIN, BYTE_MARGIN = 4, 6
 BYTES_PAY = 500  # unknowns from which memory traffic is the limit
 BYTE, SHORT, LONG = map(np.dtype, (np.int8, np.int16, np.int32))
 
@@ -23,7 +25,7 @@ class Stage:
 def split(matrix: np.ndarray, bound: float, temperatures: np.ndarray, coldest: float) -> list[Stage]:
     """Temperatures fall. Those below `coldest` are a quench, which needs no finer steps."""
     n = len(matrix)
-    blur = MARGIN * (n / 48 + 1) ** 0.5  # of a field, in steps
+    blur = (n / 48 + 1) ** 0.5  # of a field, in steps
 
     def stage(step: float, coupling: np.dtype, field: np.dtype, sweeps: range) -> Stage:
         return Stage(
@@ -36,10 +38,10 @@ def split(matrix: np.ndarray, bound: float, temperatures: np.ndarray, coldest: f
         byte_step = max(
             short_step, max(np.abs(row[i + 1 :]).max(initial=0) for i, row in enumerate(matrix)) * 2 / 127
         )
-        hot = int(np.count_nonzero(temperatures > byte_step * blur))
+        hot = int(np.count_nonzero(temperatures > BYTE_MARGIN * byte_step * blur))
         stages = [stage(byte_step, BYTE, SHORT, range(hot))] if hot else []
     rest = range(hot, len(temperatures))
-    if short_step * blur < coldest:
+    if MARGIN * short_step * blur < coldest:
         return [*stages, stage(short_step, SHORT, SHORT, rest)]
     return [*stages, stage(bound / 1e9, LONG, LONG, rest)]
 
