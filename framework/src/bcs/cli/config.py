@@ -142,8 +142,11 @@ class Composer:
             raise InputError(brief(error)) from None
         except Exception as error:  # such as a YAML file that does not parse
             raise InputError(f"cannot compose the config: {error}") from None
-        if missing := [key for key in KEYS if key not in config and key not in ("experiment", "theory")]:
-            raise InputError(f"the config lacks {missing[0]}. Start its defaults list with `- {ROOT}`")
+        needed = ("problem", "prior", "solver", "selector", "executor", "seed", "trials", "paired")
+        if missing := [key for key in needed if config.get(key) is None]:
+            raise InputError(
+                f"the config lacks {missing[0]}. Your own must start its defaults with `- {ROOT}`"
+            )
         with open_dict(config):
             del config["hydra"]
         return config

@@ -6,7 +6,7 @@ import click
 
 from bcs.core.errors import InputError
 from bcs.files import write_table
-from bcs.results.reading import frames
+from bcs.results.reading import frames, tables
 
 
 @click.command()
@@ -19,5 +19,6 @@ def command(folder: Path, output: Path | None) -> None:
     output = output or folder / "rows.csv"
     if output.suffix.lower() != ".csv":
         raise InputError(f"the output must be a .csv file, not {output}")
+    next(tables(folder))  # refuses a folder without results before anything is made in it
     write_table(output, frames(folder))
     click.echo(output)

@@ -89,11 +89,8 @@ def _draw(path: Path, instance: Instance, estimate: np.ndarray) -> None:
 
 def _title(row: Row) -> str:
     solver = row["solver"] + (f" ({row['note']})" if row["note"] else "")
-    sizes = [
-        f"{name}={row[name]:.4g}" if name != "n" else f"n={row[name]}"
-        for name in ("n", "m", "alpha", "density", "noise_std")
-        if row.get(name)
-    ]
+    sizes = [f"{name}={row[name]}" for name in ("n", "m") if name in row]
+    sizes += [f"{name}={row[name]:.4g}" for name in ("alpha", "density", "noise_std") if row.get(name)]
     prior = "" if row["prior"] == "bernoulli" else f", prior {row['prior']} (side information)"
     selector = f", selector {row['selector']}" if row.get("selector") and row.get("lam") is not None else ""
     return f"{solver}{selector} on {row['problem']} {' '.join(sizes)}{prior}"

@@ -53,6 +53,12 @@ class InProcess:
         pass
 
 
+def _leave_terminal() -> None:
+    """Keep Ctrl-C from a worker, whose libraries may install handlers of their own."""
+    if hasattr(os, "setpgrp"):
+        os.setpgrp()
+
+
 def _serve(parent: int) -> None:
     """Leave Ctrl-C to the parent, and end when it does, however it ends."""
 
@@ -62,8 +68,7 @@ def _serve(parent: int) -> None:
         os._exit(1)
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    if hasattr(os, "setpgrp"):
-        os.setpgrp()  # a back end may install its own handler
+    _leave_terminal()
     logging.getLogger("bcs").setLevel(logging.ERROR)  # the parent has reported broken plugins
     threading.Thread(target=watch, daemon=True).start()
 
@@ -126,6 +131,8 @@ class Dask:
             )
         except (OSError, ValueError) as error:
             raise SolverError(f"cannot reach a Dask scheduler at {address}: {error}") from None
+        if not address:
+            self._client.run(_leave_terminal)
         self._executor = self._client.get_executor(pure=False)
         self._lanes, self._counted = 0, -1.0
 
