@@ -63,10 +63,10 @@ def time_to_recover(rng: np.random.Generator, trials: int = 100) -> None:
         )
 
     theirs, their_time = timed(partial(recovered, solver="sa_openjij"), time.process_time)
-    ours, our_time = timed(partial(recovered, solver="sa_numba", reads=24), time.process_time)
+    ours, our_time = timed(partial(recovered, solver="sa_numba", reads=64, sweeps=400), time.process_time)
     report(
         f"Recovered of {len(instances)} near the transition, through bcs.solve",
-        f"24 reads: {ours} in {our_time:.2f} s; "
+        f"64 x 400: {ours} in {our_time:.2f} s; "
         f"OpenJij's default: {theirs} in {their_time:.0f} s; {their_time / our_time:.0f}x",
         "as many, 100x",
     )

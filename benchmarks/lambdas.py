@@ -8,13 +8,14 @@ import bcs
 from bcs.learning.model import REFERENCE, Model
 from benchmarks.harness import command, fresh_rng, planted, report
 
+BUDGET = {"reads": 64, "sweeps": 400}  # of the shipped search
 REGIMES = [(50, 0.2, 0.1), (50, 0.4, 0.5), (100, 0.3, 0.14), (100, 0.4, 0.3), (100, 0.5, 0.8)]
 
 
 def plane(rng: np.random.Generator) -> None:
     with tempfile.TemporaryDirectory() as folder:
         command(
-            "sweep --no-plot solver=sa_numba solver.reads=16 selector=fixed,rf,nn,table,bayes "
+            "sweep --no-plot solver=sa_numba solver.reads=64 solver.sweeps=400 selector=fixed,rf,nn,table,bayes "
             "selector.value=1e-6,0.01,0.02,0.05,0.1,1 problem.alpha=0.01:1:34 prior.density=0.01:1:34 "
             f"trials=10 workers=2 seed={rng.integers(2**31)} out={folder}"
         )
@@ -34,9 +35,9 @@ def against_openjij(rng: np.random.Generator, trials: int = 20) -> None:
         best = model.nearest(np.array([n, alpha, density]))
         instances = [planted(rng, n, round(alpha * n), density) for _ in range(trials)]
         candidates = sorted({1e-6, best, best + 4 / 49})
-        for solver, reads in ("sa_numba", 16), ("sa_openjij", 100):
+        for solver, options in ("sa_numba", BUDGET), ("sa_openjij", {}):
             errors = [
-                np.mean([bcs.solve(A, y, solver, lam, reads=reads).x != x for A, y, x in instances])
+                np.mean([bcs.solve(A, y, solver, lam, **options).x != x for A, y, x in instances])
                 for lam in candidates
             ]
             measured = ", ".join(
@@ -48,12 +49,12 @@ def against_openjij(rng: np.random.Generator, trials: int = 20) -> None:
 
 
 def budget(rng: np.random.Generator, count: int = 1000) -> None:
-    """The search's 16 reads against OpenJij's defaults, on its regimes from alpha 0.2 to 0.55."""
+    """The search's budget against OpenJij's defaults, on its regimes from alpha 0.2 to 0.55."""
     table = Model.load(REFERENCE).table
     recovered = np.zeros(2, int)
     for n, alpha, density, lam in rng.choice(table[(table[:, 1] > 0.2) & (table[:, 1] < 0.55)], count):
         A, y, x = planted(rng, int(n), int(alpha * n + 1e-9), density)
-        results = bcs.solve(A, y, "sa_numba", lam, reads=16), bcs.solve(A, y, "sa_openjij", lam)
+        results = bcs.solve(A, y, "sa_numba", lam, **BUDGET), bcs.solve(A, y, "sa_openjij", lam)
         recovered += [np.array_equal(result.x, x) for result in results]
     report(
         f"Recovered of {count:,} at the searched lambda",

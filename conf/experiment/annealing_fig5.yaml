@@ -8,5 +8,5 @@ figure:
   sweeps:
     - quick: solver=dwave_hybrid solver.backend=local
       full: &full problem.alpha=0.01:1:34 prior.density=0.01:1:34 trials=10
-    - {quick: solver=sa_numba solver.reads=16, full: *full, baseline: true}
+    - {quick: solver=sa_numba solver.reads=64 solver.sweeps=400, full: *full, baseline: true}
     - {quick: solver=cvxpy_bp, full: *full, baseline: true}

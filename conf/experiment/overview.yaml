@@ -10,5 +10,5 @@ figure:
     - quick: solver=cvxpy_bp
       full: &full problem.alpha=0.01:1:34 prior.density=0.01:1:34 trials=4
       baseline: true
-    - {quick: solver=sa_numba solver.reads=16 selector=rf, full: *full, baseline: true}
+    - {quick: solver=sa_numba solver.reads=64 solver.sweeps=400 selector=rf, full: *full, baseline: true}
     - {quick: solver=auto time_limit=1, full: *full}
