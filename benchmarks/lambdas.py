@@ -15,7 +15,8 @@ REGIMES = [(50, 0.2, 0.1), (50, 0.4, 0.5), (100, 0.3, 0.14), (100, 0.4, 0.3), (1
 def plane(rng: np.random.Generator) -> None:
     with tempfile.TemporaryDirectory() as folder:
         command(
-            "sweep --no-plot solver=sa_numba solver.reads=64 solver.sweeps=400 selector=fixed,rf,nn,table,bayes "
+            "sweep --no-plot solver=sa_numba solver.reads=64 solver.sweeps=400 "
+            "selector=fixed,rf,nn,table,bayes "
             "selector.value=1e-6,0.01,0.02,0.05,0.1,1 problem.alpha=0.01:1:34 prior.density=0.01:1:34 "
             f"trials=10 workers=2 seed={rng.integers(2**31)} out={folder}"
         )

@@ -256,3 +256,10 @@ def test_bayes_is_signed_and_a_number_is_taken_as_it_is(planted):
 def test_bad_input_is_named(change, words):
     with pytest.raises(bcs.InputError, match=words):
         bcs.solve(**{"A": np.ones((3, 2)), "y": [1, 1, 1], **change})
+
+
+def test_listing_gathers_the_fits_of_any_member():
+    A = np.kron(np.eye(8), np.ones(2))  # each of eight pairs has one of its two bits set
+    result = bcs.solve(A, np.ones(8), members=["sa_numba"], find_all=True, time_limit=1.5)
+    assert len({tuple(x) for x in [result.x, *result.alternatives]}) == 1 + len(result.alternatives) > 5
+    assert all(np.array_equal(A @ x, np.ones(8)) for x in result.alternatives)

@@ -5,6 +5,7 @@ import os
 import resource
 import signal
 import time
+from pathlib import Path
 
 import pandas as pd
 import psutil
@@ -161,3 +162,11 @@ def test_spans_are_exact():
     assert parse("problem.alpha=0.1:0.4:4").values == [0.1, 0.2, 0.3, 0.4]
     assert parse("problem.n=10:30:3").texts == ["10", "20", "30"]
     assert parse("solver.beta_range=[1,2],[3,4]").values == [[1, 2], [3, 4]]
+
+
+def test_results_of_format_1_open_whole():
+    rows = bcs.load(Path(__file__).parent / "stored" / "format1")
+    assert rows[["solver", "alpha", "status", "exact", "solver.reads"]].to_numpy().tolist() == [
+        ["sa_numba", 0.1, "no_fit", False, 5],
+        ["sa_numba", 0.9, "recovered", True, 5],
+    ]

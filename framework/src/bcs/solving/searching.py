@@ -32,12 +32,11 @@ class Answer:
         return cls(solution, Fit(problem, solution.x))
 
     def beats(self, other: "Answer") -> bool:
-        """A fit beats a miss. A later answer wins a tie, because it may know more."""
+        """A fit beats a miss. Among exact fits the first stays, unless a later one brings a proof or a list."""
         if self.fit.holds != other.fit.holds:
             return self.fit.holds
         if self.fit.holds and not self.fit.problem.noise_std:
-            known = [(each.complete, len(each.alternatives)) for each in (self.solution, other.solution)]
-            return known[0] >= known[1]
+            return self.solution.complete or bool(self.solution.alternatives)
         # A small residual that luck explains says less about x than probabilities do.
         lucky = not (
             self.fit.holds or self.fit.problem.is_integer or self.fit.is_telling or other.fit.is_telling
@@ -85,19 +84,22 @@ def drive(steps: Iterator[Step], problem: Problem, ctx: Context) -> Answer:
 
 
 def _better(best: Answer | None, new: Answer, ctx: Context) -> Answer:
+    """The better of the two, with what the other one proved or found. It is judged again only on news."""
     if best is None:
         return new.judged(ctx)
-    if not new.beats(best):
-        if new.solution.complete and not best.fit.holds:  # a proof that nothing fits
-            best.solution.complete = True
-            best.judged(ctx)
-        return best
-    if not new.fit.holds and not new.solution.complete and np.array_equal(new.fit.x, best.fit.x):
-        new.verdict = best.verdict
-        return new
-    if best.fit.holds:
-        new.solution.alternatives = [*new.solution.alternatives, best.fit.x, *best.verdict.alternatives]
-    return new.judged(ctx)
+    winner, loser = (new, best) if new.beats(best) else (best, new)
+    news = new.solution.complete or (winner is new and not np.array_equal(new.fit.x, best.fit.x))
+    if loser.fit.holds:
+        known = {x.tobytes() for x in (best.fit.x, *best.solution.alternatives)}
+        news |= any(x.tobytes() not in known for x in (new.fit.x, *new.solution.alternatives))
+        found = (*winner.solution.alternatives, loser.fit.x, *loser.solution.alternatives)
+        winner.solution.alternatives = list({x.tobytes(): x for x in found}.values())
+    elif not winner.fit.holds:
+        winner.solution.complete |= loser.solution.complete  # a proof that nothing fits
+    if news:
+        return winner.judged(ctx)
+    winner.verdict = best.verdict
+    return winner
 
 
 def _is_final(best: Answer, ctx: Context) -> bool:
