@@ -32,7 +32,7 @@ class Answer:
         return cls(solution, Fit(problem, solution.x))
 
     def beats(self, other: "Answer") -> bool:
-        """A fit beats a miss. Among exact fits the first stays, unless a later one brings a proof or a list."""
+        """A fit beats a miss. Of exact fits the first stays, unless a later one has a proof or a list."""
         if self.fit.holds != other.fit.holds:
             return self.fit.holds
         if self.fit.holds and not self.fit.problem.noise_std:
