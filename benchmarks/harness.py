@@ -61,7 +61,7 @@ def _process(arguments: list[str], folder: str | Path | None) -> Run:
 
     def watch() -> None:
         nonlocal peak
-        while not ended.wait(0.05):
+        while not ended.wait(0.05 if time.perf_counter() < start + 2 else 0.5):  # looking takes CPU time too
             with contextlib.suppress(psutil.Error):
                 peak = max(peak, sum(each.memory_info().rss for each in (child, *child.children(True))))
 
