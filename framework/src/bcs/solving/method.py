@@ -32,9 +32,15 @@ def max_n(component: Any) -> float:
     return getattr(component, "max_n", sampling.MAX_N if sampling.is_sampler(component) else np.inf)
 
 
+def size_objection(component: Any, n: int) -> str | None:
+    if n > max_n(component):
+        return f"it takes at most {max_n(component):,} unknowns, and this problem has {n:,}"
+    return None
+
+
 def objection(component: Any, problem: Problem) -> str | None:
-    if problem.n > max_n(component):
-        return f"it takes at most {max_n(component):,} unknowns, and this problem has {problem.n:,}"
+    if reason := size_objection(component, problem.n):
+        return reason
     return component.declines(problem) if hasattr(component, "declines") else None
 
 

@@ -12,7 +12,7 @@ import numpy as np
 from bcs.core.errors import InputError, require_range
 from bcs.core.limits import MAX_SOLVES
 from bcs.solving.cell import Cell, Spec, component
-from bcs.solving.method import max_n, refusal, takes_selector
+from bcs.solving.method import refusal, size_objection, takes_selector
 
 Config = dict[str, Any]
 
@@ -85,10 +85,9 @@ class Block:
         require_range("time_limit", cell.time_limit or 0, 0)
         if cell.is_theory and not hasattr(source, "alpha"):
             raise InputError(f"a theory needs problem.alpha, which problem={source.name} does not have")
-        if (n := getattr(source, "n", 0)) > max_n(solver):
-            raise refusal(
-                solver, f"it takes at most {max_n(solver):,} unknowns, and this problem has {n:,}", n
-            )
+        n = getattr(source, "n", 0)
+        if reason := size_objection(solver, n):
+            raise refusal(solver, reason, n)
 
 
 def _with(config: Config, path: list[str], value: Any) -> Config:
