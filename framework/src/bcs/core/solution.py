@@ -54,6 +54,7 @@ class Solution:
     complete: bool = False  # an exhaustive search found no fit beyond these
     lam: float | None = None
     info: dict[str, Any] = field(default_factory=dict)  # values that JSON can hold
+    is_posterior: bool = False  # `estimate` holds the probability that each bit is 1, given y
 
     @property
     def x(self) -> np.ndarray:
