@@ -1,5 +1,6 @@
 """Binary compressed sensing: recover x in {0, 1}^N from y = A x."""
 
+from bcs.core.compiling import compiled
 from bcs.core.denoisers import bernoulli_posterior, entropy_prox
 from bcs.core.errors import InputError, SolverError, require_annealing_options, require_range
 from bcs.core.precision import Precision
@@ -31,6 +32,7 @@ __all__ = [
     "Status",
     "Step",
     "bernoulli_posterior",
+    "compiled",
     "entropy_prox",
     "get_prior",
     "get_theory",

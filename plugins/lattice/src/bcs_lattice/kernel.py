@@ -1,13 +1,14 @@
 """The compiled depth-first walk over a lattice's points."""
 
-import numba
 import numpy as np
+
+import bcs
 
 LEVEL, TICKET = 0, 1  # the entries of a walker's `cursor`
 COEFFICIENT, STRIDE, DISTANCE = 0, 1, 2  # the rows of its `path`
 
 
-@numba.njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
+@bcs.compiled(nogil=True, fastmath=True, error_model="numpy")
 def walk(
     steps: np.ndarray,
     squares: np.ndarray,

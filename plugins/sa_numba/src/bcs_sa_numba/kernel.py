@@ -10,6 +10,7 @@ catch up on the log when their turn comes.
 import numpy as np
 from numba import njit
 
+import bcs
 from bcs_sa_numba.lanes import (
     PANEL,
     WIDTH,
@@ -41,7 +42,7 @@ def _aligned_zeros(size: int, dtype: np.dtype) -> np.ndarray:
     return spare[skip : skip + size]
 
 
-@njit(cache=True, nogil=True, fastmath=True)
+@bcs.compiled(nogil=True, fastmath=True)
 def field_bound(matrix: np.ndarray) -> float:
     """The most that any flip can cost."""
     bound = 0.0
@@ -54,7 +55,7 @@ def field_bound(matrix: np.ndarray) -> float:
     return bound
 
 
-@njit(cache=True, nogil=True, fastmath=True)
+@bcs.compiled(nogil=True, fastmath=True)
 def pack(
     matrix: np.ndarray, step: float, coupling: np.dtype, field: np.dtype
 ) -> tuple[np.ndarray, np.ndarray]:
@@ -78,7 +79,7 @@ def pack(
     return couplings, linear
 
 
-@njit(cache=True, nogil=True)
+@bcs.compiled(nogil=True)
 def random_states(seed: int, reads: int, n: int) -> np.ndarray:
     states = np.empty((reads, n), np.int8)
     key = _hash(np.uint64(seed), -2)
@@ -88,7 +89,7 @@ def random_states(seed: int, reads: int, n: int) -> np.ndarray:
     return states
 
 
-@njit(cache=True, nogil=True)
+@bcs.compiled(nogil=True)
 def sweep(
     couplings: np.ndarray,
     linear: np.ndarray,
