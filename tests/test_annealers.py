@@ -44,7 +44,7 @@ def test_a_fixed_temperature_gives_boltzmann_weights(padding, stiffness):
 
 def test_hot_sweeps_of_a_large_model_use_bytes_and_cold_ones_do_not(planted):
     qubo = bcs.Qubo.of(bcs.Problem(*planted(600, 300)[:2]), 0)
-    split = stages.split(qubo.matrix, 20, np.geomspace(0.12, 0.02, 100), 0.02)
+    split = stages.split(qubo.matrix, 20, 0.15, np.geomspace(0.12, 0.02, 100), 0.02, bcs.Context())
     assert [stage.couplings.dtype for stage in split] == [np.int8, np.int16]
     assert [sweep for stage in split for sweep in stage.sweeps] == list(range(100))
 

@@ -92,7 +92,7 @@ def test_the_iteration_limit_is_reported(planted):
 def test_right_hand_sides_share_one_factorisation(planted, monkeypatch):
     A, y, x = planted(m=45)
     calls, factorise = [], system._by_cholesky
-    monkeypatch.setattr(system, "_by_cholesky", lambda sensing: calls.append(1) or factorise(sensing))
+    monkeypatch.setattr(system, "_by_cholesky", lambda *args: calls.append(1) or factorise(*args))
     result = solve(A, np.column_stack([y, A @ (1 - x)]))
     assert np.array_equal(result.x, np.column_stack([x, 1 - x]))
     assert len(calls) == 1

@@ -2,12 +2,13 @@
 
 from bcs.core.compiling import compiled
 from bcs.core.denoisers import bernoulli_posterior, entropy_prox
-from bcs.core.errors import InputError, SolverError, require_annealing_options, require_range
+from bcs.core.errors import InputError, OutOfTime, SolverError, require_annealing_options, require_range
 from bcs.core.precision import Precision
 from bcs.core.problem import Instance, Problem
 from bcs.core.qubo import Qubo
 from bcs.core.sensing import Sensing
 from bcs.core.solution import Bid, Context, Solution, Status, Step
+from bcs.core.stopping import blocks, stoppable
 from bcs.hooks import hookimpl
 from bcs.protocols import Outcome, Prior
 from bcs.registry import get_prior, get_theory
@@ -20,6 +21,7 @@ __all__ = [
     "Context",
     "InputError",
     "Instance",
+    "OutOfTime",
     "Outcome",
     "Precision",
     "Prior",
@@ -32,6 +34,7 @@ __all__ = [
     "Status",
     "Step",
     "bernoulli_posterior",
+    "blocks",
     "compiled",
     "entropy_prox",
     "get_prior",
@@ -41,4 +44,5 @@ __all__ = [
     "require_annealing_options",
     "require_range",
     "solve",
+    "stoppable",
 ]

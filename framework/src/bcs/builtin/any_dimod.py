@@ -1,17 +1,24 @@
 """Any dimod sampler, without a plugin."""
 
+import inspect
+import numbers
 import pkgutil
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+import numpy as np
 
 from bcs.core.errors import InputError
+from bcs.core.qubo import Qubo
 from bcs.core.solution import Context
-
-if TYPE_CHECKING:
-    import dimod
+from bcs.core.stopping import BLOCK_SECONDS, LONGEST_CALL, stoppable
 
 BILLED = ("dwave.system", "hybrid.")  # these can reach Leap, where no budget would guard them
+HOOK = "interrupt_function"  # which a sampler calls between its reads
 
 
 @dataclass
@@ -20,6 +27,7 @@ class AnyDimod:
 
     name = "dimod"
     max_n = 5_000
+    revision = 1
     sampler: Any = "dwave.samplers.SimulatedAnnealingSampler"
     options: dict[str, Any] = field(default_factory=dict)
 
@@ -39,11 +47,65 @@ class AnyDimod:
             )
         return cls()
 
+    @cached_property
+    def accepted(self) -> list[str]:
+        return _options_of(self.instance)
+
     def __post_init__(self) -> None:
-        if unknown := set(self.options) - set(self.instance.parameters):
-            valid = ", ".join(self.instance.parameters) or "none"
+        if unknown := set(self.options) - set(self.accepted):
+            valid = ", ".join(self.accepted) or "none"
             raise InputError(f"the sampler has no option '{min(unknown)}'. Its options: {valid}")
 
-    def sample(self, bqm: "dimod.BinaryQuadraticModel", ctx: Context) -> "dimod.SampleSet":
-        seed = {"seed": ctx.seed} if "seed" in self.instance.parameters else {}
-        return self.instance.sample(bqm, **{**seed, **self.options})
+    def sample_dense(self, qubo: Qubo, ctx: Context) -> tuple[np.ndarray, dict[str, object]]:
+        options = ({"seed": ctx.seed} if "seed" in self.accepted else {}) | self.options
+        # An outside sampler's cost is unknown, so it is taken to be a plain annealer's.
+        n, reads = len(qubo.matrix), self._count("num_reads", 1)
+        setup, read = 2e-7 * n * n, self._count("num_sweeps", 1000) * (1e-8 * n + 4e-11 * n * n)
+        hooked = HOOK in self.accepted and HOOK not in options and reads > 1 and reads * read > BLOCK_SECONDS
+        last_start = ctx.deadline - read if hooked else None
+        seconds = setup + read * (1 if hooked else reads)
+        is_local = not isinstance(self.sampler, str) or self.sampler.startswith("__main__")
+        if is_local or seconds <= LONGEST_CALL or any(map(callable, options.values())):
+            return _sample(self.instance, qubo, options, last_start)
+        return stoppable(_sample_anew, self.sampler, qubo, options, last_start, seconds=seconds, ctx=ctx)
+
+    def _count(self, option: str, default: int) -> int:
+        value = self.options.get(option)
+        return int(value) if isinstance(value, numbers.Integral) else default
+
+
+def _options_of(sampler: Any) -> list[str]:
+    """What it lists in `parameters`, what its `sample` names, and what a composite hands on."""
+    _, *arguments = inspect.signature(sampler.sample).parameters.values()
+    names = [each.name for each in arguments if each.kind in (each.POSITIONAL_OR_KEYWORD, each.KEYWORD_ONLY)]
+    if any(each.kind is each.VAR_KEYWORD for each in arguments):
+        names += [name for child in getattr(sampler, "children", ()) for name in _options_of(child)]
+    return list(dict.fromkeys([*getattr(sampler, "parameters", ()), *names]))
+
+
+def _sample_anew(path: str, *job: Any) -> tuple[np.ndarray, dict[str, object]]:
+    return _sample(AnyDimod(path).instance, *job)
+
+
+def _sample(
+    sampler: Any, qubo: Qubo, options: dict[str, Any], last_start: float | None
+) -> tuple[np.ndarray, dict[str, object]]:
+    """With `last_start`, no read begins after that time, or after Ctrl-C."""
+    if last_start is None:
+        samples = sampler.sample(qubo.to_bqm(), **options)
+        return qubo.states(samples), dict(samples.info)
+    stopped = threading.Event()
+
+    def should_stop() -> bool:
+        if time.monotonic() > last_start:
+            stopped.set()
+        return stopped.is_set()
+
+    # In another thread, because the sampler would swallow a KeyboardInterrupt that arose in its hook.
+    pool = ThreadPoolExecutor(1)
+    try:
+        states, info = pool.submit(_sample, sampler, qubo, options | {HOOK: should_stop}, None).result()
+        return states, info | ({"limit": "time"} if stopped.is_set() else {})
+    finally:
+        stopped.set()
+        pool.shutdown(wait=False)

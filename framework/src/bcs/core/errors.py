@@ -1,4 +1,4 @@
-"""The two ways in which a command can fail."""
+"""The ways in which a command can fail."""
 
 import math
 from collections.abc import Sequence
@@ -10,6 +10,10 @@ class InputError(ValueError):
 
 class SolverError(RuntimeError):
     """A solver or the service behind it failed. Commands exit with 1."""
+
+
+class OutOfTime(SolverError):
+    """The deadline passed before there was any answer. A sampler may raise it, and a solver catches it."""
 
 
 def require_range(name: str, value: float, low: float, high: float = math.inf) -> None:

@@ -1,14 +1,22 @@
 """The quadratic model that samplers minimise."""
 
+import math
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 import numpy as np
 
+from bcs.core.errors import SolverError
+from bcs.core.limits import enough_memory
 from bcs.core.problem import Problem
+from bcs.core.solution import Context
+from bcs.core.stopping import BLOCK_SECONDS, blocks
 
 if TYPE_CHECKING:
     import dimod
+
+PRODUCT_SECONDS = 6e-11  # nominal, to multiply and add once within a product of matrices
+WIDEST_TILE = 1500
 
 
 @dataclass(frozen=True)
@@ -20,10 +28,11 @@ class Qubo:
     scale: float  # what flipping one bit of a perfect fit costs: the mean squared norm of A's columns
 
     @classmethod
-    def of(cls, problem: Problem, lam: float) -> "Qubo":
-        """lam sum(x) + |A x - y|^2."""
+    def of(cls, problem: Problem, lam: float, ctx: Context | None = None) -> "Qubo":
+        """lam sum(x) + |A x - y|^2. With `ctx`, a large one raises `OutOfTime` at the deadline."""
         A, y = problem.sensing.dense, problem.y
-        matrix = A.T @ A
+        with enough_memory(f"the QUBO of {problem.n:,} unknowns", 8 * problem.n**2):
+            matrix = _gram(A, ctx or Context())
         diagonal = matrix.reshape(-1)[:: problem.n + 1]
         scale = float(diagonal.sum()) / problem.n
         diagonal += lam - 2 * (y @ A)
@@ -40,3 +49,27 @@ class Qubo:
         bqm = dimod.BinaryQuadraticModel(self.matrix, "BINARY")
         bqm.offset = self.offset
         return bqm
+
+    def states(self, samples: "dimod.SampleSet") -> np.ndarray:
+        """Samples of `to_bqm()` as rows of 0 and 1, with the variables in their own order."""
+        samples = samples.change_vartype("BINARY", inplace=False)
+        variables = np.array([int(variable) for variable in samples.variables])
+        if not len(samples) or not np.array_equal(np.sort(variables), np.arange(len(self.matrix))):
+            raise SolverError("the sampler did not return a value for every variable")
+        return samples.record.sample[:, np.argsort(variables)]
+
+
+def _gram(A: np.ndarray, ctx: Context) -> np.ndarray:
+    """A^T A, a square tile at a time."""
+    m, n = A.shape
+    side = min(max(math.isqrt(int(BLOCK_SECONDS / PRODUCT_SECONDS / max(m, 1))), 32), WIDEST_TILE)
+    if side >= n:
+        return A.T @ A
+    spans = [slice(start, start + side) for start in range(0, n, side)]
+    tiles = [(rows, columns) for k, rows in enumerate(spans) for columns in spans[: k + 1]]
+    matrix = np.empty((n, n))
+    for block in blocks(len(tiles), BLOCK_SECONDS, ctx):
+        rows, columns = tiles[block.start]
+        matrix[rows, columns] = tile = A[:, rows].T @ A[:, columns]
+        matrix[columns, rows] = tile.T
+    return matrix

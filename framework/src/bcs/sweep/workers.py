@@ -2,13 +2,12 @@
 
 import logging
 import os
-import signal
-import threading
 import time
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any, Protocol
 
 from bcs.core.errors import InputError, SolverError
+from bcs.core.stopping import follow
 from bcs.results.columns import Row
 from bcs.solving import trial
 from bcs.solving.cell import Cell
@@ -60,17 +59,9 @@ def _leave_terminal() -> None:
 
 
 def _serve(parent: int) -> None:
-    """Leave Ctrl-C to the parent, and end when it does, however it ends."""
-
-    def watch() -> None:
-        while os.getppid() == parent:
-            time.sleep(0.2)
-        os._exit(1)
-
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    follow(parent)
     _leave_terminal()
     logging.getLogger("bcs").setLevel(logging.ERROR)  # the parent has reported broken plugins
-    threading.Thread(target=watch, daemon=True).start()
 
 
 class Processes:

@@ -3,10 +3,16 @@
 from dataclasses import dataclass
 from importlib import import_module
 
+import numpy as np
+
 import bcs
 
 IMPORT_SECONDS = 1.0
-MAX_BID_SECONDS = 3.0  # the back ends look at the clock too seldom on problems that cost more
+MAX_BID_SECONDS = 3.0  # `auto`'s other members must wait for the whole solve
+
+
+def _effort(problem: bcs.Problem) -> float:
+    return 0.01 + problem.m * problem.n * (2e-6 + 4e-9 * min(problem.m, problem.n))
 
 
 @dataclass
@@ -26,7 +32,7 @@ class CvxpyBp:
         import_module("bcs_cvxpy_bp.programs")
 
     def bid(self, problem: bcs.Problem) -> bcs.Bid | None:
-        cost = 0.01 + problem.m * problem.n * (2e-6 + 4e-9 * min(problem.m, problem.n))
+        cost = _effort(problem)
         if problem.n > self.max_n or cost > MAX_BID_SECONDS:
             return None
         return bcs.Bid(delay=3 * (cost + IMPORT_SECONDS))
@@ -34,7 +40,11 @@ class CvxpyBp:
     def solve(self, problem: bcs.Problem, ctx: bcs.Context) -> bcs.Solution:
         from bcs_cvxpy_bp.programs import basis_pursuit
 
-        return basis_pursuit(problem, ctx, self.noise_margin)
+        try:
+            return basis_pursuit(problem, ctx, self.noise_margin, _effort(problem))
+        except bcs.OutOfTime:
+            info = {"outcome": "stopped", "limit": "time"}
+            return bcs.Solution(np.full(problem.n, problem.likely_density), info=info)
 
 
 @bcs.hookimpl

@@ -1,7 +1,7 @@
 """The convex programs, and what each status of their back ends means."""
 
 import math
-import warnings
+from typing import Any
 
 import cvxpy as cp
 import numpy as np
@@ -10,9 +10,10 @@ from scipy.sparse import diags_array
 import bcs
 
 ROUNDINGS = 4  # standard deviations of rounding within which an equation counts as met
+Found = tuple[str, np.ndarray | None]  # cvxpy's status, and x
 
 
-def basis_pursuit(problem: bcs.Problem, ctx: bcs.Context, noise_margin: float) -> bcs.Solution:
+def basis_pursuit(problem: bcs.Problem, ctx: bcs.Context, noise_margin: float, effort: float) -> bcs.Solution:
     if problem.m == 0:
         return bcs.Solution(np.zeros(problem.n), info={"outcome": "optimal"})
 
@@ -20,33 +21,32 @@ def basis_pursuit(problem: bcs.Problem, ctx: bcs.Context, noise_margin: float) -
     sensing = problem.sensing
     common = np.full(problem.m, (sensing.scale or 1) ** -0.5)
     weights = common if problem.noise_std else sensing.row_weights
-    A = sensing.shared(
-        ("weighted rows", bool(problem.noise_std)),
-        lambda: diags_array(weights) @ (sensing.A if sensing.is_sparse else sensing.dense),
-    )
-    y, rounding = weights * problem.y, weights * problem.rounding
+    system = sensing.A if sensing.is_sparse else sensing.dense, problem.y, weights
+    rounding = weights * problem.rounding
 
-    x = cp.Variable(problem.n, bounds=[0, 1])
+    def run(function: Any, *args: Any) -> Found:
+        if ctx.expired:
+            raise bcs.OutOfTime
+        return bcs.stoppable(function, *system, *args, seconds=effort, ctx=ctx)
+
     if problem.noise_std:
         mean_square = np.sum((weights * problem.noise_std) ** 2 + rounding**2)
-        radius = math.sqrt(mean_square * (1 + noise_margin * math.sqrt(2 / problem.m)))
-        fits = cp.norm(A @ x - y) <= radius
+        status, x = run(_within_ball, math.sqrt(mean_square * (1 + noise_margin * math.sqrt(2 / problem.m))))
     else:
-        fits = A @ x + cp.Variable(problem.m, bounds=[-ROUNDINGS * rounding, ROUNDINGS * rounding]) == y
-    status = _run(cp.Problem(cp.Minimize(cp.sum(x)), [fits]), ctx)
+        status, x = run(_within_margins, ROUNDINGS * rounding)
     info = {"outcome": "optimal"}
     if status not in (cp.OPTIMAL, cp.OPTIMAL_INACCURATE, cp.USER_LIMIT):
         # Back ends can also give up on a program at the very edge of feasibility.
         info["outcome"] = "infeasible" if status in cp.settings.INF_OR_UNB else "inaccurate"
-        status = _run(cp.Problem(cp.Minimize(cp.sum_squares(A @ x - y))), ctx)
+        status, x = run(_nearest)
         if status not in cp.settings.SOLUTION_PRESENT:
             raise bcs.SolverError(f"cvxpy found no nearest point in the box: {status}")
     elif status != cp.OPTIMAL:
         info["outcome"] = "stopped" if status == cp.USER_LIMIT else "inaccurate"
     if status == cp.USER_LIMIT:
-        info["limit"] = "time" if ctx.expired else "iterations"
+        info["limit"] = "iterations"
 
-    estimate = np.zeros(problem.n) if x.value is None else np.clip(x.value, 0, 1)
+    estimate = np.full(problem.n, problem.likely_density) if x is None else np.clip(x, 0, 1)
     if info["outcome"] != "infeasible" or not (problem.noise_std == 0 or problem.is_integer):
         return bcs.Solution(estimate, info=info)
     # The proof: along the residual, y lies beyond the image of the whole box, by more than any rounding.
@@ -54,17 +54,39 @@ def basis_pursuit(problem: bcs.Problem, ctx: bcs.Context, noise_margin: float) -
     return bcs.Solution(estimate, complete=problem.is_ruled_out_by(weights), info=info)
 
 
-def _run(program: cp.Problem, ctx: bcs.Context) -> str:
-    """Solve within the deadline, and return cvxpy's status."""
+def _weighted(A: Any, y: np.ndarray, weights: np.ndarray) -> tuple[cp.Variable, cp.Expression, np.ndarray]:
+    """x in the box, and both sides of its weighted equations."""
+    x = cp.Variable(A.shape[1], bounds=[0, 1])
+    return x, (diags_array(weights) @ A) @ x, weights * y
+
+
+def _within_margins(A: Any, y: np.ndarray, weights: np.ndarray, margins: np.ndarray) -> Found:
+    x, left, right = _weighted(A, y, weights)
+    return _minimise(x, cp.sum(x), left + cp.Variable(len(y), bounds=[-margins, margins]) == right)
+
+
+def _within_ball(A: Any, y: np.ndarray, weights: np.ndarray, radius: float) -> Found:
+    x, left, right = _weighted(A, y, weights)
+    return _minimise(x, cp.sum(x), cp.norm(left - right) <= radius)
+
+
+def _nearest(A: Any, y: np.ndarray, weights: np.ndarray) -> Found:
+    x, left, right = _weighted(A, y, weights)
+    return _minimise(x, cp.sum_squares(left - right))
+
+
+def _minimise(x: cp.Variable, objective: cp.Expression, *constraints: cp.Constraint) -> Found:
+    program = cp.Problem(cp.Minimize(objective), list(constraints))
     if program.is_lp():
         # Presolve finds nothing to remove from measurements, and takes as long as the solve.
         backend, options = cp.HIGHS, {"presolve": "off"}
     else:
         backend, options = cp.CLARABEL, {"direct_solve_method": "qdldl"}
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Solution may be inaccurate")
-        try:
-            program.solve(backend, time_limit=max(ctx.remaining, 0.0), **options)
-        except cp.SolverError:
-            return cp.SOLVER_ERROR
-    return program.status
+    # The steps of `program.solve`, without its warnings, which no thread can silence for itself alone.
+    try:
+        with np.errstate(all="ignore"):
+            data, chain, inverse = program.get_problem_data(backend, solver_opts=options)
+            solution = chain.invert(chain.solve_via_data(program, data, solver_opts=options), inverse)
+    except cp.SolverError:
+        return cp.SOLVER_ERROR, None
+    return solution.status, solution.primal_vars.get(x.id)

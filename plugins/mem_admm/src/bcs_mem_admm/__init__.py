@@ -8,7 +8,7 @@ import numpy as np
 import bcs
 
 IMPORT_SECONDS = 0.2
-MAX_SETUP_SECONDS = 0.25  # the longest stretch, with no look at the clock, that `auto` is offered
+MAX_SETUP_SECONDS = 0.25  # the longest factorisation that `auto` is offered
 FLOPS = 2e10
 
 
@@ -49,7 +49,10 @@ class MemAdmm:
         given = problem.default_model
         default = np.full(problem.n, problem.likely_density) if given is None else given
         run = Run(problem, np.where(default > 0, default, self.floor), self, ctx)
-        solution = run.solve(self.lam_admm or (problem.noise_std or 0.0) ** 2)
+        try:
+            solution = run.solve(self.lam_admm or (problem.noise_std or 0.0) ** 2)
+        except bcs.OutOfTime:
+            return bcs.Solution(np.minimum(default, 1), info={"outcome": "stopped", "limit": "time"})
         if not default.all():
             solution.info["floor"] = self.floor
         return solution

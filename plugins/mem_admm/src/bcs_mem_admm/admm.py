@@ -12,12 +12,13 @@ RELAXATION = 1.7
 FIRST_PENALTY = 5.0
 
 
-def admm(system: System, default: np.ndarray) -> Iterator[Iterate]:
+def admm(system: System, default: np.ndarray, ctx: bcs.Context) -> Iterator[Iterate]:
     """Yields after every `STRIDE` iterations."""
     rows, target, slack, _ = system
     z, dual, penalty = np.minimum(default, 1), np.zeros(len(default)), FIRST_PENALTY
+    seconds = 1e-9 * rows.size
     while True:
-        for _ in range(STRIDE):
+        for _ in (k for run in bcs.blocks(STRIDE, seconds, ctx) for k in range(run.start, run.stop)):
             previous = z
             v = z - dual / penalty
             correction = (target - rows @ v) / (1 + penalty * slack)

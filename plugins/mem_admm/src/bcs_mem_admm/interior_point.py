@@ -6,7 +6,7 @@ import numpy as np
 from scipy.linalg import blas, lapack
 
 import bcs
-from bcs_mem_admm.system import Iterate, System
+from bcs_mem_admm.system import PRODUCT_SECONDS, Iterate, System
 
 FIRST_MARGIN = 0.01
 FIRST_GAP = 0.005
@@ -16,7 +16,9 @@ MIN_SLACK = 1e-12  # bounds the multipliers where the equations pin unknowns to 
 SIDES = np.array([[1.0], [-1.0]])  # how the distances to 0 and to 1 change with x
 
 
-def interior_point(system: System, default: np.ndarray, start: Iterate) -> Iterator[Iterate]:
+def interior_point(
+    system: System, default: np.ndarray, start: Iterate, ctx: bcs.Context
+) -> Iterator[Iterate]:
     """Yields after every step, and ends if rounding errors leave no step to take."""
     rows, target, slack, _ = system
     slack = slack + MIN_SLACK
@@ -24,6 +26,7 @@ def interior_point(system: System, default: np.ndarray, start: Iterate) -> Itera
     x, multipliers = np.clip(start.x, FIRST_MARGIN, 1 - FIRST_MARGIN), start.multipliers
     room = np.array([x, 1 - x])  # the distances to both bounds, whose multipliers are the prices
     prices = FIRST_GAP / room + np.maximum(SIDES * (np.log(x) - log_default - multipliers @ rows), 0)
+    seconds = PRODUCT_SECONDS * (len(rows) + 200) * rows.size * 2 / 3
     while True:
         x, field = room[0], multipliers @ rows
         shortfall = target - rows @ x - slack * multipliers
@@ -32,9 +35,7 @@ def interior_point(system: System, default: np.ndarray, start: Iterate) -> Itera
 
         gradient = np.log(x) - log_default - field
         compliance = 1 / (1 / x + (prices / room).sum(axis=0))
-        normal = blas.dsyrk(1, (rows * np.sqrt(compliance)).T, trans=1, lower=1)
-        np.fill_diagonal(normal, normal.diagonal() * (1 + REGULARISATION) + slack)
-        factor, failed = lapack.dpotrf(normal, lower=1, overwrite_a=True, clean=False)
+        factor, failed = bcs.stoppable(_factorise, rows, compliance, slack, seconds=seconds, ctx=ctx)
         if failed:
             return
 
@@ -55,3 +56,10 @@ def interior_point(system: System, default: np.ndarray, start: Iterate) -> Itera
         step = 1 / max(fastest_fall / np.clip(1 - np.sqrt(gap), *STEP_FRACTIONS), 1)
         room, prices = room + step * d_room, prices + step * d_prices
         multipliers = multipliers + step * d_multipliers
+
+
+def _factorise(rows: np.ndarray, compliance: np.ndarray, slack: np.ndarray) -> tuple[np.ndarray, int]:
+    """The Cholesky factor of the normal equations, and whether it failed."""
+    normal = blas.dsyrk(1, (rows * np.sqrt(compliance)).T, trans=1, lower=1)
+    np.fill_diagonal(normal, normal.diagonal() * (1 + REGULARISATION) + slack)
+    return lapack.dpotrf(normal, lower=1, overwrite_a=True, clean=False)

@@ -1,8 +1,10 @@
 """One solve: which method runs, when it stops, and what its multipliers prove."""
 
 import math
+import threading
 from collections import deque
 from collections.abc import Iterator
+from contextlib import nullcontext, suppress
 from itertools import islice
 from typing import TYPE_CHECKING, Any
 
@@ -36,18 +38,21 @@ class Run:
 
     def solve(self, lam: float) -> bcs.Solution:
         is_large = self.problem.m**2 * self.problem.n > THREADED_FLOPS
-        with POOLS.limit(limits=self.ctx.threads if is_large else 1):
+        # The limit holds for the whole process, and threads that set it in turns would restore it wrongly.
+        is_main = threading.current_thread() is threading.main_thread()
+        pools = POOLS.limit(limits=self.ctx.threads if is_large else 1) if is_main else nullcontext()
+        with pools, np.errstate(all="ignore"):
             if not lam:
                 return self._solve_exact()
             self.info["lam_admm"] = lam
-            return self._solution(self._best(penalised_system(self.problem, lam, unit_rows=False)))
+            return self._solution(self._best(penalised_system(self.problem, lam, self.ctx, unit_rows=False)))
 
     def _solve_exact(self) -> bcs.Solution:
         """Any multipliers single out a corner of the box, the one furthest along their field.
 
         If y lies beyond that corner, nothing in the box fits. If the corner fits, nothing else does.
         """
-        problem, system = self.problem, exact_system(self.problem)
+        problem, system = self.problem, exact_system(self.problem, self.ctx)
         for iterate in self._iterates(system):
             x, field = iterate.x, iterate.multipliers @ system.rows
             corner, strength = (field > 0).astype(float), np.abs(field)
@@ -55,7 +60,10 @@ class Run:
             if fits and strength.min() > 1e-9 * strength.max():
                 return self._solution(corner)
             if iterate.multipliers @ system.target - field @ corner > 1e-9 * strength.sum():
-                x = self._best(penalised_system(problem, NEAREST_LAM, unit_rows=True))
+                try:
+                    x = self._best(penalised_system(problem, NEAREST_LAM, self.ctx, unit_rows=True))
+                except bcs.OutOfTime:
+                    self.info["limit"] = "time"
                 break
         residual = (problem.y - problem.A @ x) * problem.sensing.row_weights**2
         sums = iterate.multipliers @ system.whitener, residual
@@ -75,13 +83,14 @@ class Run:
     def _iterates(self, system: System) -> Iterator[Iterate]:
         """Each step, until one is good enough; at a limit, the best one comes again as the last."""
         best = Iterate(self.default, np.zeros(len(system.rows)), math.inf)
-        for iterate in self._both_methods(system):
-            best = min(best, iterate, key=lambda each: each.error)
-            yield iterate
-            if iterate.error <= self.options.tolerance:
-                return
-            if self.ctx.expired or sum(self.counts.values()) >= self.options.max_iterations:
-                break
+        with suppress(bcs.OutOfTime):
+            for iterate in self._both_methods(system):
+                best = min(best, iterate, key=lambda each: each.error)
+                yield iterate
+                if iterate.error <= self.options.tolerance:
+                    return
+                if self.ctx.expired or sum(self.counts.values()) >= self.options.max_iterations:
+                    break
         self.info["limit"] = "time" if self.ctx.expired else "iterations"
         yield best
 
@@ -89,7 +98,7 @@ class Run:
         # What the interior point method would cost, in strides of ADMM.
         budget = (20 + len(system.rows) / 2) / STRIDE
         errors = []
-        for iterate in admm(system, self.default):
+        for iterate in admm(system, self.default, self.ctx):
             self.counts["admm_iterations"] += STRIDE
             yield iterate
             errors.append(iterate.error)
@@ -97,14 +106,14 @@ class Run:
                 rate = math.log(errors[-1 - WINDOW] / errors[-1]) / WINDOW
                 if rate * budget < math.log(errors[-1] / self.options.tolerance) or len(errors) > 2 * budget:
                     break
-        for step in islice(interior_point(system, self.default, iterate), INTERIOR_STEPS):
+        for step in islice(interior_point(system, self.default, iterate, self.ctx), INTERIOR_STEPS):
             self.counts["interior_point_iterations"] += 1
             yield step
 
     def _solution(self, x: np.ndarray, outcome: str = "optimal", *, complete: bool = False) -> bcs.Solution:
         outcome = "stopped" if outcome == "optimal" and "limit" in self.info else outcome
         info = {"outcome": outcome, **self.counts, **self.info}
-        return bcs.Solution(self._untied(x), complete=complete, info=info)
+        return bcs.Solution(x if outcome == "stopped" else self._untied(x), complete=complete, info=info)
 
     def _untied(self, x: np.ndarray) -> np.ndarray:
         """Two equal columns with one active get a half each. Tip them apart, so that rounding keeps one."""

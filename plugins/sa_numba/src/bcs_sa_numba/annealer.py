@@ -1,8 +1,11 @@
 """The sampler: its schedule, and how reads are spread over threads and time."""
 
+import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import pairwise
 
 import numpy as np
 
@@ -10,7 +13,8 @@ import bcs
 
 # Temperatures as shares of the model's scale. Reconstruction problems order between the first two.
 HOT, COLD, FROZEN = 0.25, 0.04, 0.002
-SLICE = 0.03  # nominal seconds between looks at the clock
+SLICE = 0.1  # seconds between looks at the clock
+HOTTEST = 30  # how many times its nominal cost a sweep takes if it flips every bit
 
 
 def sweep_effort(n: int) -> float:
@@ -53,47 +57,59 @@ class NumbaAnnealer:
 
     def sample_dense(self, qubo: bcs.Qubo, ctx: bcs.Context) -> tuple[np.ndarray, dict[str, object]]:
         from bcs_sa_numba import kernel
-        from bcs_sa_numba.stages import split
+        from bcs_sa_numba.stages import bounds, split
 
-        n, bound = len(qubo.matrix), kernel.field_bound(qubo.matrix) or 1.0
+        n, (bound, largest) = len(qubo.matrix), bounds(qubo.matrix, ctx)
         temperatures = schedule(self.sweeps, tuple(self.beta_range or ()))
         unit = 1.0 if self.beta_range else qubo.scale or bound
-        stages = split(
-            qubo.matrix, bound, temperatures * unit, temperatures[-1] if self.beta_range else COLD * unit
-        )
-        states = kernel.random_states(ctx.seed, self.reads, n)
-        size = min(kernel.WIDTH, -(-self.reads // ctx.threads))
-        span = max(int(SLICE / size / sweep_effort(n)), 20)
+        coldest = temperatures[-1] if self.beta_range else COLD * unit
+        stages = split(qubo.matrix, bound, largest, temperatures * unit, coldest, ctx)
+        states = np.empty((self.reads, n), np.int8)
+        # How reads and sweeps are cut into calls does not change their results.
+        hot_sweeps = int(SLICE / HOTTEST / sweep_effort(n))
+        size = max(min(kernel.WIDTH, -(-self.reads // ctx.threads), hot_sweeps), 1)
+        warm = int(ctx.start is not None and self.reads > 1)  # the first read refines it, from halfway down
+        abandoned = threading.Event()
 
-        def anneal(first: int, last: int, first_sweep: int) -> bool:
+        def anneal(first: int, last: int) -> bool:
             """Whether the reads from `first` to `last` had time for all their sweeps."""
+            team, span, at = states[first:last], max(hot_sweeps // size, 1), 0
+            kernel.randomise(team, ctx.seed, first)
+            if first < warm and ctx.start is not None:
+                team[0], at = ctx.start > 0.5, self.sweeps // 2
             for stage in stages:
-                model = stage.couplings, stage.linear, states[first:last]
-                for at in stage.sweeps[max(first_sweep - stage.sweeps.start, 0) :: span]:
-                    if ctx.expired:
-                        if at > first_sweep or first == 0:
-                            kernel.sweep(*model, np.zeros(4, np.float32), ctx.seed, first, at)
+                model = stage.couplings, stage.linear, team
+                while at < stage.sweeps.stop:
+                    if abandoned.is_set():
                         return False
-                    kernel.sweep(
-                        *model,
-                        stage.temperatures[at : min(at + span, stage.sweeps.stop)],
-                        ctx.seed,
-                        first,
-                        at,
-                    )
+                    if ctx.expired:
+                        kernel.sweep(*model, np.zeros(4, np.float32), ctx.seed, first, at)
+                        return False
+                    start, end = time.perf_counter(), min(at + span, stage.sweeps.stop)
+                    kernel.sweep(*model, stage.temperatures[at:end], ctx.seed, first, at)
+                    # Sweeps only get cheaper as they cool.
+                    span = max(span, int((end - at) * SLICE / (time.perf_counter() - start + 1e-6)))
+                    at = end
             return True
 
-        warm = 0
-        if ctx.start is not None and self.reads > 1:  # the first read refines it, from halfway down
-            states[0], warm = ctx.start > 0.5, 1
         cuts = sorted({*range(warm, self.reads, size), *range(0, self.reads, kernel.WIDTH), self.reads})
-        jobs = cuts[:-1], cuts[1:], [self.sweeps // 2 * (first < warm) for first in cuts[:-1]]
+        teams = iter(list(pairwise(cuts)))
+        finished: dict[int, bool] = {}  # by where a team ends
+
+        def work() -> None:
+            for first, last in teams:
+                finished[last] = anneal(first, last)
+                if not finished[last]:
+                    return
+
         if ctx.threads > 1 and self.effort(n) > 2e-3:
             pool = ThreadPoolExecutor(ctx.threads)
             try:
-                finished = list(pool.map(anneal, *jobs))
+                for worker in [pool.submit(work) for _ in range(ctx.threads)]:
+                    worker.result()
             finally:
-                pool.shutdown(wait=False, cancel_futures=True)
+                abandoned.set()
+                pool.shutdown(wait=False)
         else:
-            finished = list(map(anneal, *jobs))
-        return states, {} if all(finished) else {"limit": "time"}
+            work()
+        return states[: max(finished)], {} if all(finished.values()) else {"limit": "time"}

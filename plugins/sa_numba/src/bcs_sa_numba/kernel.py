@@ -43,28 +43,27 @@ def _aligned_zeros(size: int, dtype: np.dtype) -> np.ndarray:
 
 
 @bcs.compiled(nogil=True, fastmath=True)
-def field_bound(matrix: np.ndarray) -> float:
-    """The most that any flip can cost."""
-    bound = 0.0
-    for i in range(len(matrix)):
+def bounds(matrix: np.ndarray, first: int, last: int) -> tuple[float, float]:
+    """The most that a flip can cost, and the largest coupling, in the rows from `first` to `last`."""
+    field = coupling = 0.0
+    for i in range(first, last):
         row, total, size = matrix[i], 0.0, 0.0
         for j in range(len(row)):
             total += row[j]
             size += abs(row[j])
-        bound = max(bound, abs(total) + size - abs(row[i]))
-    return bound
+        field = max(field, abs(total) + size - abs(row[i]))
+        for value in row[i + 1 :]:
+            coupling = max(coupling, abs(value))
+    return field, coupling
 
 
 @bcs.compiled(nogil=True, fastmath=True)
 def pack(
-    matrix: np.ndarray, step: float, coupling: np.dtype, field: np.dtype
-) -> tuple[np.ndarray, np.ndarray]:
-    """Couplings, as [panel, row, column in the panel], and linear terms, both in whole steps."""
+    matrix: np.ndarray, step: float, couplings: np.ndarray, linear: np.ndarray, first: int, last: int
+) -> None:
+    """Fill in some rows of `couplings`, as [panel, row, column in the panel], and of `linear`, in steps."""
     n = len(matrix)
-    panels = -(-n // PANEL)
-    couplings = _aligned_zeros(panels * n * PANEL, coupling)
-    linear = np.full(panels * PANEL, np.iinfo(field).max, field)  # padding never flips
-    for i in range(n):
+    for i in range(first, last):
         exact, rounded = 0.0, np.int64(0)
         for start in range(0, n, PANEL):
             source, row = matrix[i, start : start + PANEL], couplings[start * n + i * PANEL :]
@@ -76,17 +75,15 @@ def pack(
                 rounded += steps
         # The field is exact with all bits at one half, which halves the effect of rounding.
         linear[i] = np.rint(exact / step - rounded / 2)
-    return couplings, linear
 
 
 @bcs.compiled(nogil=True)
-def random_states(seed: int, reads: int, n: int) -> np.ndarray:
-    states = np.empty((reads, n), np.int8)
+def randomise(states: np.ndarray, seed: int, first_read: int) -> None:
+    reads, n = states.shape
     key = _hash(np.uint64(seed), -2)
     for read in range(reads):
         for i in range(n):
-            states[read, i] = _hash(key, read * n + i) >> np.uint64(63)
-    return states
+            states[read, i] = _hash(key, (first_read + read) * n + i) >> np.uint64(63)
 
 
 @bcs.compiled(nogil=True)
