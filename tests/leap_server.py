@@ -22,7 +22,8 @@ class LeapServer(ThreadingHTTPServer):
     def __init__(self):
         super().__init__(("127.0.0.1", 0), Handler)
         self.refusals = {}  # from the start of a request, such as "POST problems", to an HTTP status
-        self.job_status = "COMPLETED"
+        self.errors = {}  # likewise, to a status and Leap's words; with 200, the error is in the reply
+        self.job_status, self.failure = "COMPLETED", "the solver crashed"
         self.offers_solver = True
         self.minimum_seconds = 3.0
         self.hangs_up_on_submit = False
@@ -71,7 +72,7 @@ class LeapServer(ThreadingHTTPServer):
             "label": self.jobs[problem_id].get("label"),
             "status": self.job_status,
             "submitted_on": "2026-01-01T00:00:00Z",
-            "error_message": "the solver crashed",
+            "error_message": self.failure,
         }
 
     def answer(self, problem_id):
@@ -125,7 +126,12 @@ class Handler(BaseHTTPRequestHandler):
         server.requests.append(request)
         refusals = (code for start, code in server.refusals.items() if request.startswith(start))
         code = next(refusals, 200) if token == TOKEN else 401
-        reply = server.route(request, parse_qs(url.query), body) if code == 200 else None
+        if request in server.errors:
+            code, words = server.errors[request]
+            reply = {"error_code": 400 if code == 200 else code, "error_msg": words}
+            reply = [reply] if (code, request) == (200, "POST problems") else reply
+        else:
+            reply = server.route(request, parse_qs(url.query), body) if code == 200 else None
         if request == "POST problems" and server.hangs_up_on_submit:
             return
         if reply is None:

@@ -29,17 +29,22 @@ def leap(tmp_path, monkeypatch):
 @pytest.fixture
 def easy(planted):
     A, y, x = planted(n=30, m=24)
-    return bcs.Qubo.of(bcs.Problem(A, y), 0.01).to_bqm(), x
+    return bcs.Qubo.of(bcs.Problem(A, y), 0.01), x
+
+
+def sample(sampler, qubo, ctx):
+    states, info = sampler.sample_dense(qubo, ctx)
+    return dimod.SampleSet.from_samples(states, "BINARY", qubo.energies(states), info)
 
 
 def best(samples):
     return [samples.first.sample[i] for i in range(len(samples.variables))]
 
 
-def failure(bqm, ctx=None, **options):
+def failure(qubo, ctx=None, **options):
     """The message of the SolverError that sampling must raise, with no token even in its traceback."""
     with pytest.raises(bcs.SolverError) as caught:
-        DWaveHybrid(**options).sample(bqm, ctx or bcs.Context())
+        sample(DWaveHybrid(**options), qubo, ctx or bcs.Context())
     assert TOKEN not in "".join(traceback.format_exception(caught.value))
     return str(caught.value)
 
@@ -47,7 +52,7 @@ def failure(bqm, ctx=None, **options):
 def test_without_credentials_it_runs_here_and_opens_no_connection(leap, easy, monkeypatch):
     monkeypatch.delenv("DWAVE_API_TOKEN")
     sampler = DWaveHybrid()
-    samples = sampler.sample(easy[0], bcs.Context())
+    samples = sample(sampler, easy[0], bcs.Context())
     assert np.array_equal(best(samples), easy[1])
     assert (samples.info["backend"], sampler.charge(100)) == ("local", 0)
     assert "no quantum hardware" in sampler.note
@@ -60,19 +65,19 @@ def test_without_credentials_it_runs_here_and_opens_no_connection(leap, easy, mo
 )
 def test_local_finds_the_ground_state(planted, n, m, seed, scale):
     A, y, _ = planted(n=n, m=m, seed=seed, noise_std=0.1)
-    bqm = bcs.Qubo.of(bcs.Problem(scale * A, scale * y), 0.02 * scale**2).to_bqm()
-    found = DWaveHybrid(backend="local").sample(bqm, bcs.Context(seed)).first.energy
-    assert found == pytest.approx(dimod.ExactSolver().sample(bqm).first.energy, abs=1e-9 * scale**2)
+    qubo = bcs.Qubo.of(bcs.Problem(scale * A, scale * y), 0.02 * scale**2)
+    found = sample(DWaveHybrid(backend="local"), qubo, bcs.Context(seed)).first.energy
+    assert found == pytest.approx(dimod.ExactSolver().sample(qubo.to_bqm()).first.energy, abs=1e-9 * scale**2)
 
 
 def test_local_is_seeded_and_stops_at_the_deadline(planted):
     A, y, _ = planted(n=120, m=20)
-    bqm = bcs.Qubo.of(bcs.Problem(A, y), 0.01).to_bqm()
+    qubo = bcs.Qubo.of(bcs.Problem(A, y), 0.01)
     sampler = DWaveHybrid(backend="local", rounds=1)
-    first, again, other = (sampler.sample(bqm, bcs.Context(seed)).record.sample for seed in (1, 1, 2))
+    first, again, other = (sample(sampler, qubo, bcs.Context(seed)).record.sample for seed in (1, 1, 2))
     assert np.array_equal(first, again)
     assert not np.array_equal(first, other)
-    hurried = DWaveHybrid(backend="local", rounds=1000).sample(bqm, bcs.Context(deadline=time.monotonic()))
+    hurried = sample(DWaveHybrid(backend="local", rounds=1000), qubo, bcs.Context(deadline=time.monotonic()))
     assert hurried.info["limit"] == "time"
     assert hurried.info["searches"] < 20
 
@@ -93,7 +98,7 @@ def test_the_back_end_and_its_price_are_known_without_a_connection(leap):
 
 def test_leap_answers_each_job_once_through_one_login(leap, easy, caplog):
     caplog.set_level(logging.DEBUG)
-    first, again, other = (DWaveHybrid().sample(easy[0], bcs.Context(seed)) for seed in (1, 1, 2))
+    first, again, other = (sample(DWaveHybrid(), easy[0], bcs.Context(seed)) for seed in (1, 1, 2))
     assert best(first) == best(again) == list(easy[1])
     assert first.info == {
         "backend": "leap",
@@ -131,9 +136,9 @@ def test_nothing_is_submitted_that_costs_more_or_takes_longer_than_allowed(leap,
     leap.minimum_seconds = 4.5
     assert "solver.seconds=5" in failure(easy[0])
     with pytest.raises(bcs.InputError, match="time_limit"):
-        DWaveHybrid(seconds=5).sample(easy[0], bcs.Context(deadline=time.monotonic() + 1))
+        sample(DWaveHybrid(seconds=5), easy[0], bcs.Context(deadline=time.monotonic() + 1))
     assert not leap.jobs
-    assert DWaveHybrid(seconds=5).sample(easy[0], bcs.Context()).info["charge_time"] == 5_000_000
+    assert sample(DWaveHybrid(seconds=5), easy[0], bcs.Context()).info["charge_time"] == 5_000_000
 
 
 @pytest.mark.parametrize(
@@ -143,6 +148,8 @@ def test_nothing_is_submitted_that_costs_more_or_takes_longer_than_allowed(leap,
         ("refusals", {"POST problems": 503}, "no further charge", 1),
         ("refusals", {"GET problems": 429}, "quota", 1),
         ("refusals", {"GET problems/job-0": 404}, "submits a new one", 2),
+        ("refusals", {"GET problems/job-0": 410}, "submits a new one", 2),
+        ("refusals", {"GET problems": 410}, "submits a new one", 2),
         ("hangs_up_on_submit", True, "no further charge", 1),
         ("job_status", "IN_PROGRESS", "job-0 within solver.timeout", 1),
         ("job_status", "FAILED", "the solver crashed", 2),
@@ -154,8 +161,61 @@ def test_a_retry_submits_again_only_if_no_answer_can_come(leap, easy, fault, val
     setattr(leap, fault, value)
     assert words in failure(easy[0], timeout=0.2 if value == "IN_PROGRESS" else 30)
     setattr(leap, fault, healthy)
-    assert np.array_equal(best(DWaveHybrid().sample(easy[0], bcs.Context())), easy[1])
+    assert np.array_equal(best(sample(DWaveHybrid(), easy[0], bcs.Context())), easy[1])
     assert len(leap.jobs) == jobs_in_all
+
+
+@pytest.mark.parametrize("code", [404, 410, 200])
+def test_a_stored_job_that_leap_has_dropped_is_replaced_once(leap, easy, code):
+    leap.hangs_up_on_submit = True
+    failure(easy[0])
+    leap.errors = {"GET problems/job-0": (code, "Problem does not exist")}
+    assert "no further charge" in failure(easy[0])  # the replacement's id is lost as well
+    leap.hangs_up_on_submit = False
+    assert sample(DWaveHybrid(), easy[0], bcs.Context()).info["problem_id"] == "job-1"
+    assert len(leap.jobs) == 2
+
+
+@pytest.mark.parametrize("code", [200, 400, 403, 429, "FAILED"])
+def test_a_spent_quota_is_named_in_each_form(leap, easy, code):
+    words = "Problem not accepted because user has insufficient remaining solver access time in project DEV"
+    if code == "FAILED":
+        leap.job_status, leap.failure = code, words
+    else:
+        leap.errors = {"POST problems": (code, words)}
+    assert failure(easy[0]).startswith("Your Leap quota")
+    leap.job_status, leap.errors = "COMPLETED", {}
+    assert np.array_equal(best(sample(DWaveHybrid(), easy[0], bcs.Context())), easy[1])
+
+
+def test_a_model_is_paid_for_once_whatever_its_last_bits(leap, planted):
+    A, y, _ = planted(n=30, m=24)
+    rng = np.random.default_rng(0)
+
+    def job(A, y, lam):
+        return sample(DWaveHybrid(), bcs.Qubo.of(bcs.Problem(A, y), lam), bcs.Context()).info["problem_id"]
+
+    for _ in range(20):
+        order = rng.permutation(24)  # the same sums, in another order
+        assert (
+            job(A[order], np.nextafter(y, rng.normal(size=24))[order], 0.01 + rng.normal() * 1e-17) == "job-0"
+        )
+    other = A.copy()
+    other[3, 29] += 1e-9
+    others = [job(other, y, 0.01), job(A, y + 1e-9, 0.01), job(A, y, 0.01 + 1e-9), job(A[:, ::-1], y, 0.01)]
+    assert others == ["job-1", "job-2", "job-3", "job-4"]
+
+
+def test_a_receipt_without_a_stored_model_is_honoured(leap, easy, tmp_path):
+    sample(DWaveHybrid(), easy[0], bcs.Context())
+    next(tmp_path.rglob("*.npy")).unlink()
+    assert sample(DWaveHybrid(), easy[0], bcs.Context()).info["reused"]
+
+
+def test_nothing_is_submitted_without_a_place_for_receipts(leap, easy, tmp_path):
+    (tmp_path / "state").touch()
+    assert "XDG_STATE_HOME" in failure(easy[0])
+    assert not leap.jobs
 
 
 SOLVE = ["solver=dwave_hybrid", "problem.n=30", "problem.alpha=0.8", "out=rows"]

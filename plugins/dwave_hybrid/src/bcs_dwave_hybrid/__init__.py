@@ -4,14 +4,10 @@ import sys
 from dataclasses import dataclass, field
 from functools import cached_property
 from importlib import import_module
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 import bcs
-
-if TYPE_CHECKING:
-    import dimod
 
 BACKENDS = ("auto", "leap", "local")
 SHORTEST_JOBS = {1024: 3.0, 4096: 10.0}  # Leap's minimum seconds by number of variables, linear in between
@@ -61,25 +57,28 @@ class DWaveHybrid:
         return self.seconds or float(np.interp(n, list(SHORTEST_JOBS), list(SHORTEST_JOBS.values())))
 
     def warm_up(self) -> None:
-        # Most of D-Wave's import time is scikit-learn, for an optional feature that no sampler uses.
-        sys.modules.setdefault("sklearn", None)  # type: ignore[arg-type]
+        # Most of D-Wave's import time is scikit-learn, for a feature that no sampler uses. Hiding it would
+        # harm a host program, so only our own command line does.
+        hide = "bcs.cli" in sys.modules and "sklearn" not in sys.modules
+        if hide:
+            sys.modules["sklearn"] = None  # type: ignore[assignment]
         try:
             import_module(f"{__name__}.{self._backend}")
         finally:
-            if sys.modules["sklearn"] is None:
+            if hide:
                 del sys.modules["sklearn"]
 
-    def sample(self, bqm: "dimod.BinaryQuadraticModel", ctx: bcs.Context) -> "dimod.SampleSet":
+    def sample_dense(self, qubo: bcs.Qubo, ctx: bcs.Context) -> tuple[np.ndarray, dict[str, object]]:
         if self._backend == "leap":
-            from bcs_dwave_hybrid.leap import Job
+            from bcs_dwave_hybrid.leap import answer
 
-            samples = Job(bqm, ctx, self.seconds, self.charge(len(bqm)), self.timeout).answer()
+            samples = answer(qubo, ctx, self.seconds, self.charge(len(qubo.matrix)), self.timeout)
+            states, info = qubo.states(samples), samples.info
         else:
             from bcs_dwave_hybrid.local import sample
 
-            samples = sample(bqm, ctx, self.rounds)
-        samples.info["backend"] = self._backend
-        return samples
+            states, info = sample(qubo, ctx, self.rounds)
+        return states, {**info, "backend": self._backend}
 
 
 @bcs.hookimpl

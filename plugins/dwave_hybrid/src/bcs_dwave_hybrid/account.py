@@ -2,7 +2,9 @@
 
 import atexit
 import configparser
+import errno
 import logging
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
@@ -20,6 +22,9 @@ logging.getLogger("dwave.cloud").setLevel(logging.CRITICAL)
 
 SET_TOKEN = "Set DWAVE_API_TOKEN to the token on your Leap dashboard, or run `dwave config create`"
 GO_LOCAL = "solver.backend=local runs on this machine instead"
+# The client has no error for a spent quota, and often drops the code, so only Leap's words tell.
+QUOTA_WORDS = re.compile(r"quota|insufficient .*time|solver access time", re.IGNORECASE)
+QUOTA = "Your Leap quota of solver time is used up. Your Leap dashboard shows when it renews"
 REMEDIES = {
     401: f"Leap rejected the token. {SET_TOKEN}",
     403: "Leap denies this account access. Check its project and plan on your Leap dashboard",
@@ -44,18 +49,23 @@ def http_status(error: BaseException | None) -> int | None:
     return getattr(error, "error_code", None) or http_status(error.__cause__)
 
 
+def _is_quota(error: Exception, detail: str) -> bool:
+    """A disk has a quota too."""
+    return getattr(error, "errno", None) != errno.EDQUOT and bool(QUOTA_WORDS.search(detail))
+
+
 @contextmanager
 def explained(remedy: str) -> Iterator[None]:
     """Turn the client's errors, which are of many types and may quote a header, into one safe to show."""
     try:
         yield
-    except (bcs.SolverError, bcs.InputError):
+    except (bcs.SolverError, bcs.InputError, MemoryError):
         raise
     except Exception as error:
         detail = f"{type(error).__name__}: {error}"
         for secret in (part for key in ("token", "proxy") for part in settings().get(key, "").split()):
             detail = detail.replace(secret, "***")
-        message = REMEDIES.get(http_status(error) or 0, remedy)
+        message = QUOTA if _is_quota(error, detail) else REMEDIES.get(http_status(error) or 0, remedy)
         raise bcs.SolverError(f"{message}; {GO_LOCAL} ({detail[:300]})") from None
 
 
