@@ -5,7 +5,9 @@ from typing import Any
 
 import click
 
+from bcs.core.cores import keep_to_quota
 from bcs.core.errors import InputError, SolverError
+from bcs.core.limits import enough_memory
 
 COMMANDS = {
     "solve": "Recover x from your own A and y.",
@@ -45,8 +47,10 @@ class Commands(click.Group):
             formatter.write_dl(list(COMMANDS.items()))
 
     def invoke(self, ctx: click.Context) -> Any:
+        keep_to_quota()
         try:
-            return super().invoke(ctx)
+            with enough_memory("this command"):
+                return super().invoke(ctx)
         except InputError as error:
             raise failure(error, 2) from None
         except BrokenPipeError:

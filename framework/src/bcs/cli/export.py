@@ -7,6 +7,7 @@ import click
 from bcs.core.errors import InputError
 from bcs.files import write_table
 from bcs.results.reading import frames, tables
+from bcs.results.store import Store
 
 
 @click.command()
@@ -20,5 +21,6 @@ def command(folder: Path, output: Path | None) -> None:
     if output.suffix.lower() != ".csv":
         raise InputError(f"the output must be a .csv file, not {output}")
     next(tables(folder))  # refuses a folder without results before anything is made in it
+    Store(folder).check_output(output)
     write_table(output, frames(folder))
     click.echo(output)

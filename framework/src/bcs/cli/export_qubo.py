@@ -11,6 +11,7 @@ from bcs.core.errors import InputError, require_range
 from bcs.core.qubo import Qubo
 from bcs.files import atomic, check_output, read_system
 from bcs.registry import build
+from bcs.results.store import named_files
 from bcs.solving.inputs import as_problems
 from bcs.solving.sampling import MAX_N
 from bcs.solving.trial import draw
@@ -37,7 +38,7 @@ def command(arguments: tuple[str, ...], output: Path) -> None:
     if output.suffix not in FORMATS or len(files) > 2:
         raise InputError(f"give at most two input files, and an output that ends in {', '.join(FORMATS)}")
     block = config.single(text for text in arguments if text not in files)
-    check_output(output, [*files, *(block.config["problem"].get(role) for role in ("path", "y", "signal"))])
+    check_output(output, [*files, *named_files(block.config)])
     if files:
         system = read_system(*files)
         problem, *more = as_problems(system.A, system.y)

@@ -11,7 +11,7 @@ import numpy as np
 from bcs import files
 from bcs.cli.solve import DECIMALS
 from bcs.core.errors import InputError, require_range
-from bcs.core.limits import MAX_ENTRIES
+from bcs.core.limits import MAX_ENTRIES, enough_memory
 from bcs.core.sensing import Sensing
 from bcs.files.images import IMAGES
 from bcs.registry import build, registry
@@ -79,7 +79,8 @@ def command(
     files.check_writable(outputs[0], (m, n))
 
     rng = np.random.default_rng(seed)
-    A = Sensing(build("problem", matrix).matrix(m, n, rng)).dense
+    with enough_memory(f"A, which is {m:,} x {n:,}", 8 * m * n):
+        A = Sensing(build("problem", matrix).matrix(m, n, rng)).dense
     y = A @ x.ravel() + noise_std * rng.standard_normal(m)
     if len(outputs) == 1:
         files.write_variables(outputs[0], {"A": A, "y": y})

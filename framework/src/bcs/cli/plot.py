@@ -35,11 +35,13 @@ def command(
     from bcs.plots import canvas, draw
     from bcs.plots.panels import Panels
     from bcs.results.reading import summarise
+    from bcs.results.store import Store
 
     output = output or folder / "plot.png"
     canvas.require_format(output)
     if not all("=" in text for text in where):
         raise InputError("--where takes KEY=VALUE, as in --where solver=ep")
     data = Panels(summarise(folder), x, y, dict(text.split("=", 1) for text in where))
+    Store(folder).check_output(output)
     canvas.save(draw.figure(data, metric, theory, columns), output)
     click.echo(output)

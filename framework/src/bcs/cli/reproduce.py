@@ -44,6 +44,8 @@ def command(name: str, overrides: tuple[str, ...], full: bool, dry_run: bool, su
             )
         )
     if not dry_run:
+        for path, grid, _, store in plans:
+            store.check_output(path, grid.record)
         sum((Workload.of(grid, store) for _, grid, _, store in plans), Workload()).require_budget()
 
     for path, grid, options, store in plans:

@@ -13,10 +13,10 @@ import click
 from bcs.cli import config
 from bcs.cli.overrides import Word, parse
 from bcs.cli.terminal import duration, progress_bar
+from bcs.core.cores import all_threads
 from bcs.core.errors import SolverError, require_range
 from bcs.results.columns import Row
 from bcs.results.store import Store
-from bcs.solving.method import all_threads
 from bcs.sweep import engine, workers
 from bcs.sweep.grid import Grid
 
@@ -43,13 +43,15 @@ def command(overrides: tuple[str, ...], dry_run: bool, config_dir: str | None, n
     if dry_run:
         print_estimate(grid, store)
         return
+    path = store.folder / "plot.png"
+    if not no_plot:
+        store.check_output(path, grid.record)
     errors = complete(grid, store)
     if not no_plot and errors < grid.solves:
         from bcs.plots import canvas, draw
         from bcs.plots.panels import Panels
         from bcs.results.reading import summarise
 
-        path = store.folder / "plot.png"
         canvas.save(draw.figure(Panels(summarise(store.folder, grid.keys()))), path)
         click.echo(f"plot: {path}")
     require_no_errors(errors)
@@ -109,9 +111,8 @@ def complete(grid: Grid, store: Store) -> int:
         store.set_damaged_aside()
     load = engine.Workload.of(grid, store)
     load.require_budget()
-    blocks = [{"config": block.config, "axes": block.axes, "role": block.role} for block in grid.blocks]
     store.record(
-        {"command": "sweep", "arguments": sys.argv[1:], "grid": blocks, "versions": config.versions()}
+        {"command": "sweep", "arguments": sys.argv[1:], "grid": grid.record, "versions": config.versions()}
     )
     errors: Counter[str] = Counter()
     signal.signal(signal.SIGTERM, signal.default_int_handler)

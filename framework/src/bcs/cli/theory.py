@@ -8,6 +8,9 @@ from bcs.cli import config
 from bcs.cli.overrides import parse
 from bcs.cli.terminal import print_table
 from bcs.core.errors import InputError
+from bcs.core.forecast import Forecast
+from bcs.files import check_output
+from bcs.results.store import named_files
 from bcs.solving.cell import component
 
 MOST_LINES = 10_000
@@ -26,6 +29,7 @@ def command(overrides: tuple[str, ...], output: Path | None) -> None:
 
     \b
     bcs theory theory=mem prior=deviation prior.epsilon=0.2 problem.alpha=0.3
+    bcs theory theory=amp problem.alpha=0.6 problem.noise_std=0.3
     bcs theory theory=box_l1,amp prior.density=0.05:0.95:19
     """
     words = [parse(text) for text in ("theory=box_l1", *overrides)]
@@ -48,9 +52,14 @@ def command(overrides: tuple[str, ...], output: Path | None) -> None:
         line |= {
             key.split(".")[1]: getattr(parts[key.split(".")[0]], key.split(".")[1], None) for key in keys
         }
-        line["critical_alpha"] = float(theory.critical_alpha(prior))
+        forecast = Forecast.of(theory, source)
+        if forecast.noise_std and not at_alpha:
+            raise InputError(
+                "under noise there is no threshold of exact recovery. Give problem.alpha for the MSE"
+            )
+        line["critical_alpha"] = forecast.critical_alpha(prior)
         if at_alpha:
-            line["mse"] = float(theory.mse(prior, source.alpha)) if hasattr(theory, "mse") else None
+            line["mse"] = forecast.mse(prior, source.alpha)
         lines.append(line)
     print_table(list(lines[0]), [list(line.values()) for line in lines])
 
@@ -59,5 +68,6 @@ def command(overrides: tuple[str, ...], output: Path | None) -> None:
 
         across = "alpha" if "problem.alpha" in axes else axes[0].split(".")[1]
         output = output or Path(grid.blocks[0].config["out"] or "runs", "theory.png")
+        check_output(output, named_files(grid.record))
         canvas.save(draw.predictions(lines, across), output)
         click.echo(f"plot: {output}", err=True)

@@ -6,7 +6,6 @@ import click
 
 from bcs.cli.terminal import print_table
 from bcs.core.errors import InputError
-from bcs.files import check_output
 
 
 @click.command()
@@ -23,11 +22,13 @@ from bcs.files import check_output
 def command(folder: Path, output: Path | None, test: Path | None) -> None:
     """Learn lambda from a sweep over selector.value, for selector=rf, nn and table."""
     from bcs.learning.training import SCORES, Training, best_lambdas
+    from bcs.results.store import Store
 
     output = output or folder / "selector.npz"
     if output.suffix != ".npz":
         raise InputError(f"the output must be an .npz file, not {output}")
-    check_output(output)
+    for source in filter(None, (folder, test)):
+        Store(source).check_output(output)
     training = Training(best_lambdas(folder))
     print_table(SCORES, training.scores(best_lambdas(test) if test else None))
     training.model(folder).save(output)

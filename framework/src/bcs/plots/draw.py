@@ -9,8 +9,11 @@ import pandas as pd
 from matplotlib.colors import Normalize
 from matplotlib.figure import Figure
 
+from bcs.core.errors import InputError
+from bcs.core.forecast import Forecast
 from bcs.plots.canvas import grid, styled, wrapped
 from bcs.plots.panels import METRICS, Panel, Panels, measure, pretty
+from bcs.registry import build
 
 MOST_PANELS = 24
 MOST_MSE = 0.5  # the top of the colour scale, as in the papers
@@ -34,6 +37,12 @@ def figure(
     if len(panels) < len(data.panels):
         logging.getLogger("bcs").warning(
             "drawing %d of %d panels; choose with bcs plot --where", len(panels), len(data.panels)
+        )
+    threshold = data.y is not None or metric != "mse"
+    if theory and panels and not any(panel.theory(theory, threshold=threshold) for panel in panels):
+        raise InputError(
+            panels[0].forecast(build("theory", theory)).objection
+            or f"under noise the theory {theory} has no threshold. For its curve of mse, pass -x alpha"
         )
     if data.y is None:
         drawn, (axes,) = grid(1, 1, 5.4, 3.6 + 0.16 * len(panels))
@@ -117,21 +126,24 @@ def curves(axes: Any, data: Panels, panels: Sequence[Panel], metric: str, theory
         axes.plot(across, value, marker=marker, markersize=3, color=colour, label=label)
         if not panel.is_theory:
             axes.fill_between(across, low, high, color=colour, alpha=0.2, linewidth=0)
-            if data.x == "alpha" and (model := panel.theory(theory)) and (prior := panel.prior()):
-                _prediction(axes, model, prior, across, metric, colour)
+            model = data.x == "alpha" and panel.theory(theory, threshold=metric != "mse")
+            if model and (prior := panel.prior()):
+                _prediction(axes, panel.forecast(model), prior, across, metric, colour)
     axes.set(xlabel=pretty(data.x), ylabel=METRICS[metric])
     axes.grid(alpha=0.3)
 
 
-def _prediction(axes: Any, model: Any, prior: Any, alphas: np.ndarray, metric: str, colour: str) -> None:
+def _prediction(
+    axes: Any, forecast: Forecast, prior: Any, alphas: np.ndarray, metric: str, colour: str
+) -> None:
     style = {"color": colour, "linestyle": "--", "linewidth": 1}
-    label = f"dashed: theory {model.name}"
+    label = f"dashed: theory {forecast.theory.name}"
     label = "" if label in axes.get_legend_handles_labels()[1] else label
-    if metric == "mse" and hasattr(model, "mse"):
+    if metric == "mse" and hasattr(forecast.theory, "mse"):
         fine = np.linspace(alphas.min(), alphas.max(), 150)
-        axes.plot(fine, [model.mse(prior, alpha) for alpha in fine], label=label, **style)
+        axes.plot(fine, [forecast.mse(prior, alpha) for alpha in fine], label=label, **style)
     else:
-        axes.axvline(model.critical_alpha(prior), label=label, **style)
+        axes.axvline(forecast.critical_alpha(prior), label=label, **style)
 
 
 @styled

@@ -9,6 +9,7 @@ import pandas as pd
 from scipy.special import ndtri, stdtrit
 
 from bcs.core.errors import InputError
+from bcs.core.forecast import Forecast
 from bcs.registry import build, registry
 from bcs.results.columns import THEORY
 from bcs.results.reading import TOTALS
@@ -39,16 +40,24 @@ class Panel:
     def is_theory(self) -> bool:
         return self.settings["solver"].startswith(THEORY)
 
-    def theory(self, name: str | None = None) -> Any:
-        """The named theory, or the one that goes with this solver, if it applies and is installed."""
-        solver = self.settings["solver"]
-        entry = registry().entries("solver").get(solver)
-        if name:
-            return build("theory", name)
-        own = getattr(entry.cls, "theory", None) if entry else None
-        name = solver.removeprefix(THEORY) if self.is_theory else own
-        applies = self.settings.get("problem") == "gaussian" and not self.settings.get("noise_std")
-        return build("theory", name) if applies and name and name in registry().entries("theory") else None
+    def forecast(self, theory: Any) -> Forecast:
+        """The theory applied to this panel, at its highest noise if that is an axis."""
+        noise = (
+            max(self.cells["noise_std"]) if "noise_std" in self.cells else self.settings.get("noise_std", 0)
+        )
+        return Forecast(theory, self.settings.get("problem", ""), noise)
+
+    def theory(self, name: str | None = None, *, threshold: bool = True) -> Any:
+        """The named theory, or this solver's own, if it applies. Under noise none has a `threshold`."""
+        if not name:
+            solver = self.settings["solver"]
+            entry = registry().entries("solver").get(solver)
+            own = getattr(entry.cls, "theory", None) if entry else None
+            name = solver.removeprefix(THEORY) if self.is_theory else own
+            if self.settings.get("problem") != "gaussian" or name not in registry().entries("theory"):
+                return None
+        forecast = self.forecast(build("theory", name))
+        return None if forecast.objection or (threshold and forecast.noise_std) else forecast.theory
 
     def prior(self, **changes: Any) -> Any:
         """This panel's prior at the given values of the axes; None if its plugin is gone."""

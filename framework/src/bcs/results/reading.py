@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from bcs.core.errors import InputError
+from bcs.core.limits import enough_memory
 from bcs.results.columns import OUTCOMES, SETTINGS
 
 if TYPE_CHECKING:
@@ -41,9 +42,10 @@ def load(folder: str | Path) -> "pd.DataFrame":
     """Every row of a run, multirun or sweep, in an order that depends on their content alone."""
     import pandas as pd
 
-    rows = pd.concat(frames(folder), ignore_index=True).infer_objects()
     order = ["solver", "n", "alpha", "density", "seed", "trial", "key"]
-    return rows.sort_values(order, ignore_index=True)
+    with enough_memory(f"all the rows of {folder}"):
+        rows = pd.concat(frames(folder), ignore_index=True).infer_objects()
+        return rows.sort_values(order, ignore_index=True)
 
 
 def summarise(folder: str | Path, keys: np.ndarray | None = None) -> "pd.DataFrame":

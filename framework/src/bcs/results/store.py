@@ -13,7 +13,7 @@ import pyarrow.parquet as pq
 from filelock import FileLock
 
 from bcs.core.errors import InputError
-from bcs.files import atomic
+from bcs.files import atomic, check_output
 from bcs.results.columns import OUTCOMES, SETTINGS, Row
 
 FORMAT = 1
@@ -22,6 +22,15 @@ log = logging.getLogger("bcs")
 
 def _digest(data: Any) -> str:
     return hashlib.sha256(data).hexdigest()[:24]
+
+
+def named_files(config: Any) -> set[str]:
+    """Every text in a config, at any depth: any option of any plugin may name a file that it reads."""
+    if isinstance(config, dict):
+        config = list(config.values())
+    if isinstance(config, list):
+        return set().union(*map(named_files, config))
+    return {config} if isinstance(config, str) else set()
 
 
 class Store:
@@ -55,14 +64,24 @@ class Store:
         return manifest
 
     def record(self, run: dict[str, Any]) -> None:
-        """Add a command's config and package versions to the manifest."""
+        """Add a command's config, package versions and working folder to the manifest."""
         self._rows.mkdir(parents=True, exist_ok=True)
-        run = json.loads(json.dumps(run, default=str))
+        run = json.loads(json.dumps({**run, "folder": Path.cwd()}, default=str))
         with self._lock:
             manifest = self.manifest()
             if run not in manifest["runs"]:
                 manifest["runs"].append(run)
                 _save(self.folder / "manifest.json", json.dumps(manifest, indent=1).encode())
+
+    def check_output(self, path: Path, config: Any = None) -> None:
+        """Refuse a file of this store, and an input of `config` or of any command recorded here."""
+        runs = self.manifest()["runs"]
+        names = named_files([config, *([run.get("config"), run.get("grid")] for run in runs)])
+        # The store may have moved since, and early manifests name no working folder.
+        bases = {Path.cwd(), *(self.folder.absolute() / "rows").parents}
+        bases |= {Path(run["folder"]) for run in runs if "folder" in run}
+        own = [self.folder / "manifest.json", self.folder / ".lock", *self.folder.glob("damaged/*")]
+        check_output(path, [*own, *self.shards(), *(base / name for base in bases for name in names)])
 
     def shards(self, kind: str = "*") -> list[Path]:
         return sorted(self._rows.glob(f"{kind}-{'?' * 24}.parquet"))

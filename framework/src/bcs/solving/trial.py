@@ -8,6 +8,8 @@ from functools import lru_cache
 import numpy as np
 
 from bcs.core.errors import InputError, SolverError
+from bcs.core.forecast import Forecast
+from bcs.core.limits import enough_memory
 from bcs.core.problem import Instance
 from bcs.core.solution import Context
 from bcs.results.columns import THEORY, Row
@@ -27,7 +29,8 @@ def method(solver: Spec, selector: Spec | None, time_limit: float | None) -> Met
 def draw(cell: Cell, trial: int) -> tuple[Instance, int]:
     """The trial's instance, and a seed for its solver."""
     rng = np.random.default_rng([cell.instance_seed(), trial])
-    instance = component(cell.problem).generate(component(cell.prior), rng)
+    with enough_memory("the problem"):
+        instance = component(cell.problem).generate(component(cell.prior), rng)
     return instance, int(rng.random() * 2**31)
 
 
@@ -38,7 +41,8 @@ def attempt(cell: Cell, trial: int, ctx: Context) -> tuple[Row, Instance, Answer
     ctx.slow_warm_up = 0
     start, ctx.deadline = time.perf_counter(), solver.deadline()
     warm_up(solver.component, ctx)
-    answer = solver.solve(problem, ctx)
+    with enough_memory(f"{cell.solver.name} on a {problem.m:,} x {problem.n:,} matrix"):
+        answer = solver.solve(problem, ctx)
     row = {
         "seconds": time.perf_counter() - start - ctx.untimed,
         "n": problem.n,
@@ -60,12 +64,14 @@ def attempt(cell: Cell, trial: int, ctx: Context) -> tuple[Row, Instance, Answer
 
 
 def predict(cell: Cell) -> Row:
-    theory, prior, alpha = component(cell.solver), component(cell.prior), component(cell.problem).alpha
-    start = time.perf_counter()
-    if hasattr(theory, "mse"):
-        mse = float(theory.mse(prior, alpha))
+    source, prior = component(cell.problem), component(cell.prior)
+    forecast, start = Forecast.of(component(cell.solver), source), time.perf_counter()
+    if (mse := forecast.mse(prior, source.alpha)) is not None:
         return {"mse": mse, "exact": mse < EXACT, "seconds": time.perf_counter() - start}
-    return {"exact": bool(alpha > theory.critical_alpha(prior)), "seconds": time.perf_counter() - start}
+    return {
+        "exact": bool(source.alpha > forecast.critical_alpha(prior)),
+        "seconds": time.perf_counter() - start,
+    }
 
 
 def blank_rows(cell: Cell, trials: Sequence[int]) -> Iterator[Row]:

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from bcs.core.errors import InputError, require_range
+from bcs.core.forecast import Forecast
 from bcs.core.limits import MAX_SOLVES
 from bcs.solving.cell import Cell, Spec, component
 from bcs.solving.method import refusal, size_objection, takes_selector
@@ -85,6 +86,8 @@ class Block:
         require_range("time_limit", cell.time_limit or 0, 0)
         if cell.is_theory and not hasattr(source, "alpha"):
             raise InputError(f"a theory needs problem.alpha, which problem={source.name} does not have")
+        if cell.is_theory:
+            Forecast.of(solver, source).require()
         n = getattr(source, "n", 0)
         if reason := size_objection(solver, n):
             raise refusal(solver, reason, n)
@@ -115,6 +118,11 @@ class Grid:
             trials = np.arange(block.trials)
             for picks in itertools.product(*(range(len(values)) for values in block.axes.values())):
                 yield block.cell(picks), trials
+
+    @property
+    def record(self) -> list[dict[str, Any]]:
+        """Its blocks, for a store's manifest."""
+        return [{"config": block.config, "axes": block.axes, "role": block.role} for block in self.blocks]
 
     def keys(self) -> np.ndarray:
         """The keys of all its rows, sorted."""

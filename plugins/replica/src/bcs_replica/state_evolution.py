@@ -1,4 +1,4 @@
-"""State evolution of Bayes-optimal message passing: MSE <- mmse(alpha / MSE)."""
+"""State evolution of Bayes-optimal message passing: MSE <- mmse(alpha / (MSE + the noise's variance))."""
 
 import math
 from typing import NamedTuple
@@ -12,6 +12,7 @@ from bcs_replica.cones import normal_pdf
 # The trapezoid rule converges geometrically on a smooth integrand under a normal weight.
 GRID, STEP = np.linspace(-9, 9, 361, retstep=True)
 MASS = STEP * normal_pdf(GRID)
+CERTAIN = 1e4  # a precision at which no error is left in float64
 
 
 class Spinodal(NamedTuple):
@@ -38,9 +39,18 @@ def spinodal(density: float) -> Spinodal:
     return Spinodal(float(-peak.fun), float(peak.x))
 
 
-def final_mse(density: float, alpha: float) -> float:
+def final_mse(density: float, alpha: float, variance: float = 0.0) -> float:
     """The first fixed point that the iteration meets when it starts from no knowledge."""
-    peak = spinodal(density)
-    if alpha >= peak.alpha:
+    if density in (0, 1):
         return 0.0
-    return mmse(brentq(lambda s: s * mmse(s, density) - alpha, 0, peak.precision), density)
+
+    def excess(precision: float) -> float:
+        return precision * (mmse(precision, density) + variance) - alpha
+
+    # It rises up to the spinodal. Past that, only noise can bring it up to 0, and may do so three times.
+    peak, low = spinodal(density).precision, 0.0
+    for high in [peak, *np.geomspace(peak, 8 * peak, 200)[1:], CERTAIN] if variance else [peak]:
+        if excess(high) > 0:
+            return mmse(brentq(excess, low, high), density)
+        low = high
+    return 0.0

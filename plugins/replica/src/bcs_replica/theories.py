@@ -1,4 +1,4 @@
-"""The theories, for Gaussian A and exact y."""
+"""The theories, for Gaussian A and, except for `amp`, exact y."""
 
 from dataclasses import dataclass
 
@@ -11,8 +11,12 @@ from bcs_replica.table import Table
 NEGLIGIBLE = 1e-6  # a default value up to this stands for 0
 
 
+class Gaussian:
+    problems = ("gaussian",)
+
+
 @dataclass
-class L1:
+class L1(Gaussian):
     """Basis pursuit over all real x."""
 
     name = "l1"
@@ -23,7 +27,7 @@ class L1:
 
 
 @dataclass
-class NonnegativeL1:
+class NonnegativeL1(Gaussian):
     """Basis pursuit over x >= 0."""
 
     name = "nonnegative_l1"
@@ -33,7 +37,7 @@ class NonnegativeL1:
 
 
 @dataclass
-class BoxL1:
+class BoxL1(Gaussian):
     """Basis pursuit over 0 <= x <= 1."""
 
     name = "box_l1"
@@ -51,7 +55,7 @@ class BoxL1:
 
 
 @dataclass
-class MaximumEntropy:
+class MaximumEntropy(Gaussian):
     """Maximum entropy over 0 <= x <= 1, with `floor` in place of default values of exactly 0."""
 
     name = "mem"
@@ -91,18 +95,20 @@ class MaximumEntropy:
 
 
 @dataclass
-class Amp:
+class Amp(Gaussian):
     """Bayes-optimal message passing that knows the density, and no default model."""
 
     name = "amp"
+    revision = 1
 
     def critical_alpha(self, prior: bcs.Prior) -> float:
         from bcs_replica.state_evolution import spinodal
 
         return spinodal(Table.of(prior).density).alpha
 
-    def mse(self, prior: bcs.Prior, alpha: float) -> float:
+    def mse(self, prior: bcs.Prior, alpha: float, noise_std: float = 0.0) -> float:
         from bcs_replica.state_evolution import final_mse
 
         bcs.require_range("alpha", alpha, 0)
-        return final_mse(Table.of(prior).density, alpha)
+        bcs.require_range("noise_std", noise_std, 0)
+        return final_mse(Table.of(prior).density, alpha, min(noise_std, 1e100) ** 2)
