@@ -1,92 +1,91 @@
 """The default solver: every installed member that bids on a problem, cheapest first, then side by side."""
 
-import itertools
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-import numpy as np
-
+from bcs.builtin.rounds import Rounds, searches_to_the_limit
 from bcs.builtin.selectors import Bayes
 from bcs.core.errors import InputError
 from bcs.core.problem import Problem
-from bcs.core.qubo import Qubo
-from bcs.core.sensing import Sensing
 from bcs.core.solution import Bid, Context, Solution, Step
 from bcs.protocols import Selector
 from bcs.registry import Entry, registry
 from bcs.solving.method import objection, warm_up
-from bcs.solving.sampling import is_sampler, minimise
+from bcs.solving.sampling import is_sampler
 
-MOST_ANNEALED = 5_000  # unknowns
-LONGEST_ROUND = 0.1  # nominal seconds
-
-
-@dataclass
-class Rounds:
-    """Anneals the problem with its rows whitened, in rounds of growing length."""
-
-    sampler: Any
-    selector: Selector
-
-    @property
-    def name(self) -> str:
-        return self.sampler.name
-
-    def warm_up(self) -> None:
-        getattr(self.sampler, "warm_up", lambda: None)()
-
-    def bid(self, problem: Problem) -> Bid | None:
-        if objection(self.sampler, problem) or max(problem.n, problem.m) > MOST_ANNEALED:
-            return None
-        return Bid(delay=4e-3 + 2 * _setup_effort(problem))
-
-    def search(self, problem: Problem, ctx: Context) -> Iterator[Step]:
-        if ctx.start is not None and ctx.remaining < 2 * _setup_effort(problem):
-            return  # whitening cannot be interrupted
-        density = problem.likely_density
-        whitener = problem.sensing.whitener(
-            (problem.noise_std or 0) ** 2 / max(density * (1 - density), 0.01)
-        )
-        sensing = problem.sensing.shared(
-            ("whitened", id(whitener)), lambda: Sensing(whitener @ problem.sensing.dense)
-        )
-        gain = np.sqrt(np.mean(np.vecdot(whitener, whitener))) if len(whitener) else 0
-        white = Problem(sensing, whitener @ problem.y, density, gain * (problem.noise_std or 0))
-        lam = float(self.selector.select(white))
-        qubo = Qubo.of(white, lam)
-        yield Step(_setup_effort(problem))
-
-        seeds = np.random.default_rng(ctx.seed)
-        sampler = replace(self.sampler, reads=4, sweeps=100)
-        for count in itertools.count(1):
-            seed = int(seeds.integers(2**31))
-            yield Step(sampler.effort(problem.n), minimise(sampler, qubo, lam, replace(ctx, seed=seed)))
-            if count % 2 == 0 and sampler.effort(problem.n) < LONGEST_ROUND:
-                sampler = replace(sampler, sweeps=sampler.sweeps * 3 // 2)
-
-
-def _setup_effort(problem: Problem) -> float:
-    m, n = problem.m, problem.n
-    return 3e-11 * m * n * (3 * m + n) + 3e-10 * m**3
+LATEST_START = 0.5  # nominal seconds of delay past which an optional member is left out
+MOST_RESTARTS = 2  # of the posterior's sampler
 
 
 @dataclass
 class Turn:
     """A member's place in the queue. The one whose clock is least goes next."""
 
-    name: str
+    member: Any
+    bid: Bid
     steps: Iterator[Step]
     clock: float
-    share: float
+
+    @property
+    def is_optional(self) -> bool:
+        """Whether it is a late starter that offers little once there are probabilities."""
+        only_approximates = isinstance(self.member, Rounds) or not hasattr(self.member, "search")
+        return only_approximates and self.bid.delay > LATEST_START
+
+
+class Queue:
+    """Interleaves the members' steps."""
+
+    def __init__(self, bids: list[tuple[Any, Bid]], problem: Problem, ctx: Context) -> None:
+        self.problem, self.ctx = problem, ctx
+        self.turns = [Turn(member, bid, _steps(member, problem, ctx), bid.delay) for member, bid in bids]
+        self.keeps_everyone = searches_to_the_limit(problem, ctx) or problem.default_model is not None
+        self.has_sampled = False
+        self.restarts = 0
+        self.resting: Turn | None = None  # the posterior's sampler, once it has ended
+
+    def steps(self) -> Iterator[Step]:
+        while self.turns:
+            turn = min(self.turns, key=lambda turn: turn.clock)
+            self.ctx.progress(turn.member.name)
+            if (step := next(turn.steps, None)) is None:
+                self.turns.remove(turn)
+                self.resting = turn if turn.bid.gives_posterior else self.resting
+                continue
+            turn.clock += max(step.effort, 1e-5) / turn.bid.share
+            if step.solution is not None:
+                self._note(step.solution, turn)
+            start = self.ctx.start
+            yield replace(step, is_sampling=any(turn.bid.gives_posterior for turn in self.turns))
+            if self.ctx.start is not start:
+                self._sample_again(turn.clock)
+
+    def _note(self, solution: Solution, turn: Turn) -> None:
+        solution.info["member"] = turn.member.name
+        if not solution.is_posterior:
+            return
+        # Samples outrank an approximation that ends after them.
+        solution.is_posterior = turn.bid.gives_posterior or solution.complete or not self.has_sampled
+        self.has_sampled |= turn.bid.gives_posterior
+        if not self.keeps_everyone:
+            self.turns = [other for other in self.turns if other is turn or not other.is_optional]
+
+    def _sample_again(self, clock: float) -> None:
+        """Let the probabilities take account of a vector that was found after them."""
+        if self.resting is not None and self.restarts < MOST_RESTARTS and not self.ctx.find_all:
+            steps = _steps(self.resting.member, self.problem, self.ctx)
+            self.turns.append(replace(self.resting, steps=steps, clock=clock))
+            self.resting, self.restarts = None, self.restarts + 1
 
 
 @dataclass
 class Auto:
-    """Tries the installed solvers that suit the problem, and stops at the first verified answer."""
+    """Tries the installed solvers that suit the problem, and stops when the answer is verified or cannot improve."""
 
     name = "auto"
     theory = "box_l1"
+    revision = 1
     members: list[str] = field(default_factory=list)  # all that can join, if empty
 
     def __post_init__(self) -> None:
@@ -104,25 +103,12 @@ class Auto:
         return {entry.name: getattr(entry.cls, "revision", 0) for entry in self._entries()}
 
     def search(self, problem: Problem, ctx: Context) -> Iterator[Step]:
-        queue = [
-            Turn(member.name, _steps(member, problem, ctx), bid.delay, bid.share)
-            for member, bid in self._bids(problem)
-        ]
-        if not queue:
+        if not (bids := self._bids(problem)):
             raise InputError(
                 f"no installed solver takes on this {problem.m:,} x {problem.n:,} problem. "
                 "In a clone of the repository, run: pip install ./plugins/ep"
             )
-        while queue:
-            turn = min(queue, key=lambda turn: turn.clock)
-            ctx.progress(turn.name)
-            if (step := next(turn.steps, None)) is None:
-                queue.remove(turn)
-                continue
-            turn.clock += max(step.effort, 1e-5) / turn.share
-            if step.solution is not None:
-                step.solution.info["member"] = turn.name
-            yield step
+        yield from Queue(bids, problem, ctx).steps()
 
     def solve_batch(self, problems: Sequence[Problem], ctx: Context) -> list[Solution]:
         for member, _ in self._bids(problems[0]):

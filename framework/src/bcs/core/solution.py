@@ -35,6 +35,7 @@ class Context:
         2.0  # a warm-up of more seconds than this, such as a first compilation, is not timed
     )
     untimed: float = 0.0  # the seconds that such warm-ups took
+    patience: float = 1.0  # scales the effort of a search that ends by itself; less for a column of a batch
 
     @property
     def remaining(self) -> float:
@@ -55,6 +56,7 @@ class Solution:
     lam: float | None = None
     info: dict[str, Any] = field(default_factory=dict)  # values that JSON can hold
     is_posterior: bool = False  # `estimate` holds the probability that each bit is 1, given y
+    is_settled: bool = False  # y is noisy, and no more search would change those probabilities
 
     @property
     def x(self) -> np.ndarray:
@@ -71,6 +73,7 @@ class Step:
 
     effort: float
     solution: Solution | None = None
+    is_sampling: bool = False  # better probabilities are on their way, so a fit under noise is not the end
 
 
 @dataclass(frozen=True)
@@ -79,3 +82,4 @@ class Bid:
 
     delay: float  # nominal seconds that the members already at work get before this one starts
     share: float = 1.0  # its weight from then on
+    gives_posterior: bool = False  # it samples the posterior, starting from `ctx.start`, and ends by itself

@@ -2,7 +2,7 @@
 
 import os
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import Any
@@ -11,13 +11,18 @@ import numpy as np
 
 from bcs.core.errors import InputError, SolverError, require_range
 from bcs.core.problem import Problem
-from bcs.core.solution import Context, Solution
+from bcs.core.solution import Context, Solution, Step
 from bcs.protocols import Selector
 from bcs.registry import registry
 from bcs.solving import sampling
-from bcs.solving.searching import Answer, drive
+from bcs.solving.answers import GRACE, Answer
+from bcs.solving.ridge import ridge_solutions
+from bcs.solving.searching import drive, is_a_guess, rescued
 
 DEFAULT_TIME_LIMIT = 30.0  # of a search; other solvers end by themselves
+CHUNK = 512  # columns of a batch that are solved together
+FULL_PATIENCE, LEAST_PATIENCE = 4, 0.05  # columns that share the effort of this many single problems
+SHORTEST_TURN = 0.02  # seconds for one column
 
 
 def all_threads() -> int:
@@ -109,44 +114,98 @@ class Method:
     def deadline(self) -> float:
         return time.monotonic() + self.seconds
 
-    def solve(self, problem: Problem, ctx: Context) -> Answer:
+    def solve(self, problem: Problem, ctx: Context, earlier: Solution | None = None) -> Answer:
+        """A search takes up `earlier`, a solution that fell short, as its first finding."""
         self._accept(problem)
         if hasattr(self.solver, "search"):
-            return drive(self.solver.search(problem, ctx), problem, ctx)
-        return self._answer(problem, self.solver.solve(problem, ctx), ctx)
+            return drive(_after(earlier, self.solver.search(problem, ctx)), problem, ctx)
+        answer = self._checked(problem, self.solver.solve(problem, ctx)).judged(ctx)
+        if ctx.expired and is_a_guess(answer, was_stopped=True):
+            return rescued(problem, answer, ridge_solutions([problem])[0]).judged(ctx)
+        return answer
 
     def solve_all(self, problems: Sequence[Problem], ctx: Context) -> list[Answer]:
         """Problems that share A: all at once if the solver can, then one by one where that fell short.
 
         A time limit that was given holds for all of them together, and the default one for each.
+        Ctrl-C ends the work like that limit.
         """
         self._accept(problems[0])
         require_budget(self.component, len(problems) * self.charge(problems[0].n))
         warm_up(self.component, ctx)
         answers: dict[int, Answer] = {}
-        if len(problems) > 1 and hasattr(self.solver, "solve_batch") and not ctx.find_all:
-            for k, solution in enumerate(self.solver.solve_batch(problems, ctx)):
-                answers[k] = self._answer(problems[k], solution, ctx)
-        left = [k for k in range(len(problems)) if k not in answers or not answers[k].verdict.status.is_fit]
-        stopped = False
-        for done, k in enumerate(left):
-            share = time.monotonic() + ctx.remaining / (len(left) - done)
-            own = replace(ctx, deadline=self.deadline() if self.time_limit is None else share)
-            out_of_time = self.time_limit is not None and ctx.expired and k in answers
-            if stopped or out_of_time:
-                answers[k] = answers.get(k) or drive(iter(()), problems[k], own)
-                answers[k].solution.info["limit"] = "interrupted" if stopped else "time"
-            else:
-                answers[k] = self.solve(problems[k], own)
-                stopped = answers[k].solution.info.get("limit") == "interrupted"
+        left = dict.fromkeys(range(len(problems)))  # an ordered set
+        try:
+            if len(problems) > 1 and hasattr(self.solver, "solve_batch") and not ctx.find_all:
+                self._solve_together(problems, ctx, answers, left)
+            limit = self._solve_in_turn(problems, ctx, answers, left)
+        except KeyboardInterrupt:
+            limit = "interrupted"
+        deadline = min(ctx.deadline, time.monotonic()) + GRACE
+        if missing := [k for k in left if k not in answers]:
+            for k, ridge in zip(missing, ridge_solutions([problems[k] for k in missing]), strict=True):
+                answers[k] = rescued(problems[k], None, ridge).judged_by(deadline)
+        for k in left:
+            answers[k].solution.info["limit"] = limit
         return [answers[k] for k in range(len(problems))]
+
+    def _solve_together(
+        self, problems: Sequence[Problem], ctx: Context, answers: dict[int, Answer], left: dict[int, None]
+    ) -> None:
+        for first in range(0, len(problems), CHUNK):
+            chunk = problems[first : first + CHUNK]
+            own = self._context(ctx, len(problems) - first, _bookkeeping(problems[0]), share=1)
+            if own.expired or not (solutions := self.solver.solve_batch(chunk, own)):
+                return
+            for k, solution in enumerate(solutions, first):
+                answer = self._checked(problems[k], solution).judged_by(own.deadline + GRACE)
+                if not (own.expired and is_a_guess(answer, was_stopped=True)):
+                    answers[k] = answer
+                if answer.is_conclusive or solution.complete or solution.is_settled:
+                    left.pop(k)
+
+    def _solve_in_turn(
+        self, problems: Sequence[Problem], ctx: Context, answers: dict[int, Answer], left: dict[int, None]
+    ) -> str:
+        """It names the limit that any columns still left have met."""
+        ctx = replace(ctx, patience=min(max(FULL_PATIENCE / max(len(left), 1), LEAST_PATIENCE), 1))
+        for k in list(left):
+            unanswered = len(problems) - len(answers) - (k not in answers)
+            own = self._context(ctx, unanswered, _bookkeeping(problems[0]), share=1 / len(left))
+            if own.expired and len(problems) > 1:
+                break
+            answers[k] = self.solve(problems[k], own, answers[k].solution if k in answers else None)
+            ctx.deadline, ctx.untimed = ctx.deadline + own.untimed - ctx.untimed, own.untimed
+            left.pop(k)
+            if answers[k].was_interrupted:
+                return "interrupted"
+        return "time"
+
+    def _context(self, ctx: Context, columns: int, each: float, share: float) -> Context:
+        """For a share of the time that is left, less what it would take to finish off so many columns."""
+        if self.time_limit is None:
+            return replace(ctx, deadline=self.deadline())
+        remaining = ctx.remaining - columns * each
+        return replace(ctx, deadline=time.monotonic() + min(max(share * remaining, SHORTEST_TURN), remaining))
 
     def _accept(self, problem: Problem) -> None:
         if reason := objection(self.component, problem):
             raise refusal(self.component, reason, problem.n)
 
-    def _answer(self, problem: Problem, solution: Solution, ctx: Context) -> Answer:
+    def _checked(self, problem: Problem, solution: Solution) -> Answer:
         solution.estimate = np.asarray(solution.estimate, dtype=float)
         if solution.estimate.shape != (problem.n,) or not np.isfinite(solution.estimate.sum()):
             raise SolverError(f"{self.component.name} did not return {problem.n} finite values")
-        return Answer.of(problem, solution).judged(ctx)
+        return Answer.of(problem, solution)
+
+
+def _after(earlier: Solution | None, steps: Iterator[Step]) -> Iterator[Step]:
+    if earlier is not None:
+        yield Step(0, earlier, is_sampling=True)
+    yield from steps
+
+
+def _bookkeeping(problem: Problem) -> float:
+    """Nominal seconds to give one column its last resort, its verdict and its report."""
+    entries = problem.A.size if problem.sensing.is_dense or problem.sensing.is_sparse else 100 * problem.n
+    return 8e-5 + 4e-10 * entries

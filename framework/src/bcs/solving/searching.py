@@ -1,108 +1,103 @@
-"""Runs a search until it has a verified answer or its time is up."""
+"""Runs a search until it has a verified answer, more search cannot help, or its time is up."""
 
 import contextlib
 import math
-import time
 from collections.abc import Generator, Iterator
-from dataclasses import dataclass, field
+from dataclasses import replace
 
 import numpy as np
 
 from bcs.core.problem import Problem
 from bcs.core.solution import Context, Solution, Status, Step
-from bcs.verdict import Fit, Verdict, judge
+from bcs.solving.answers import Answer, Findings
+from bcs.solving.ridge import ridge_solutions
 
-GRACE = 0.1  # seconds past the deadline for a certificate
-
-
-@dataclass
-class Answer:
-    """A solution with the framework's own check of it."""
-
-    solution: Solution
-    fit: Fit
-    verdict: Verdict = field(init=False)
-
-    def judged(self, ctx: Context) -> "Answer":
-        self.verdict = judge(self.fit, self.solution, max(ctx.deadline, time.monotonic()) + GRACE)
-        return self
-
-    @classmethod
-    def of(cls, problem: Problem, solution: Solution) -> "Answer":
-        return cls(solution, Fit(problem, solution.x))
-
-    def beats(self, other: "Answer") -> bool:
-        """A fit beats a miss. Of exact fits the first stays, unless a later one has a proof or a list."""
-        if self.fit.holds != other.fit.holds:
-            return self.fit.holds
-        if self.fit.holds and not self.fit.problem.noise_std:
-            return self.solution.complete or bool(self.solution.alternatives)
-        # A small residual that luck explains says less about x than probabilities do.
-        lucky = not (
-            self.fit.holds or self.fit.problem.is_integer or self.fit.is_telling or other.fit.is_telling
-        )
-        if lucky and self.is_graded != other.is_graded:
-            return self.is_graded
-        return self.fit.surprise <= other.fit.surprise
-
-    @property
-    def is_graded(self) -> bool:
-        return not np.array_equal(self.solution.estimate, self.fit.x)
+__all__ = ["Answer", "drive", "is_a_guess", "rescued"]
 
 
 def drive(steps: Iterator[Step], problem: Problem, ctx: Context) -> Answer:
     """The best answer among the steps. Ctrl-C ends the search like the deadline."""
-    best: Answer | None = None
-    effort, enough = 0.0, math.inf
-    limit = None
+    findings, limit = Findings(problem, ctx), None
     try:
-        for step in steps:
-            effort += step.effort
-            if step.solution is not None:
-                best = _better(best, Answer.of(problem, step.solution), ctx)
-                ctx.start = best.solution.estimate
-                if _is_final(best, ctx):
-                    break
-                if best.fit.holds and not ctx.find_all:
-                    # Under noise the first fit is seldom the likeliest, so look a little longer.
-                    enough = min(enough, 2 * effort + 0.02)
-            if effort >= enough:
-                break
-            if ctx.expired:
-                limit = "time"
-                break
+        limit = _follow(steps, findings, ctx)
     except KeyboardInterrupt:
         limit = "interrupted"
     finally:
         if isinstance(steps, Generator):
             with contextlib.suppress(KeyboardInterrupt):
                 steps.close()
-    best = best or Answer.of(problem, Solution(np.full(problem.n, problem.likely_density))).judged(ctx)
+    if limit == "interrupted":
+        ctx = findings.ctx = replace(ctx, deadline=-math.inf)
+    answer = findings.answer()
+    if answer is None or is_a_guess(answer, was_stopped=limit is not None):
+        answer = rescued(problem, answer, ridge_solutions([problem])[0]).judged(ctx)
     if limit:
-        best.solution.info["limit"] = limit
-    return best
+        answer.solution.info["limit"] = limit
+        answer.was_interrupted = limit == "interrupted"
+    return answer
 
 
-def _better(best: Answer | None, new: Answer, ctx: Context) -> Answer:
-    """The better of the two, with what the other one proved or found. It is judged again only on news."""
-    if best is None:
-        return new.judged(ctx)
-    winner, loser = (new, best) if new.beats(best) else (best, new)
-    news = new.solution.complete or (winner is new and not np.array_equal(new.fit.x, best.fit.x))
-    if loser.fit.holds:
-        known = {x.tobytes() for x in (best.fit.x, *best.solution.alternatives)}
-        news |= any(x.tobytes() not in known for x in (new.fit.x, *new.solution.alternatives))
-        found = (*winner.solution.alternatives, loser.fit.x, *loser.solution.alternatives)
-        winner.solution.alternatives = list({x.tobytes(): x for x in found}.values())
-    elif not winner.fit.holds:
-        winner.solution.complete |= loser.solution.complete  # a proof that nothing fits
-    if news:
-        return winner.judged(ctx)
-    winner.verdict = best.verdict
-    return winner
+def _follow(steps: Iterator[Step], findings: Findings, ctx: Context) -> str | None:
+    """Take steps until one of the rules ends the search, and name the limit if it was one."""
+    effort, enough = 0.0, math.inf
+    for step in steps:
+        effort += step.effort
+        if step.solution is not None:
+            findings.add(step.solution)
+            if _is_final(findings, step.solution, ctx):
+                return None
+            ctx.start = findings.start
+            if findings.nearest is not None and findings.nearest.fit.holds and not ctx.find_all:
+                # Under noise the first fit is seldom the likeliest, so look a little longer.
+                enough = min(enough, 2 * effort + 0.02 * ctx.patience)
+        if effort >= enough and not step.is_sampling:
+            return None
+        if ctx.expired:
+            return "time"
+    return None
 
 
-def _is_final(best: Answer, ctx: Context) -> bool:
-    if best.solution.complete or best.verdict.status is Status.RECOVERED:
+def _is_final(findings: Findings, latest: Solution, ctx: Context) -> bool:
+    nearest = findings.nearest
+    assert nearest is not None
+    if nearest.verdict.status is Status.RECOVERED:
         return True
-    return best.fit.holds and not ctx.find_all and not best.fit.problem.noise_std
+    if latest.complete:
+        # A list of the fits under noise, or the lack of any, still leaves the probabilities to be found.
+        is_enough = nearest.is_exact or findings.problem.is_integer or findings.posterior is None
+        return is_enough or latest.is_posterior or ctx.find_all
+    return not ctx.find_all and (nearest.is_exact or latest.is_settled)
+
+
+def is_a_guess(answer: Answer, was_stopped: bool) -> bool:
+    """Whether a failed search left nothing that a linear estimate could not beat."""
+    solution, problem = answer.solution, answer.fit.problem
+    if answer.fit.holds or answer.verdict.status.is_fit or (solution.is_posterior and not problem.is_integer):
+        return False
+    if problem.is_integer and not answer.fit.x.any():
+        return True
+    is_graded = not np.array_equal(solution.estimate, answer.fit.x) and np.ptp(solution.estimate) > 0
+    return was_stopped or not (is_graded or problem.is_integer)
+
+
+def rescued(problem: Problem, guess: Answer | None, ridge: Solution) -> Answer:
+    """The ridge estimate with the guess's report, unless the guess is plainly closer. It is not judged."""
+    if problem.is_integer and not ridge.x.any():
+        ridge = Solution(_likeliest_ones(ridge.estimate), info=ridge.info)
+    linear = Answer.of(problem, ridge)
+    if guess is None:
+        return linear
+    if problem.is_integer and guess.fit.x.any() and guess.cost <= linear.cost:
+        return guess
+    if guess.is_beyond_luck and guess.cost <= linear.cost:
+        return guess
+    found = guess.solution
+    solution = replace(found, estimate=ridge.estimate, info=found.info | ridge.info, is_posterior=False)
+    return Answer(solution, linear.fit)
+
+
+def _likeliest_ones(estimate: np.ndarray) -> np.ndarray:
+    """A binary vector with as many ones as the estimate holds in all, and at least one."""
+    x = np.zeros_like(estimate)
+    x[np.argsort(-estimate)[: max(round(estimate.sum()), 1)]] = 1
+    return x

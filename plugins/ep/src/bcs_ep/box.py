@@ -17,6 +17,7 @@ class Box(Iteration):
     """`p` holds the relaxed values, which are not probabilities."""
 
     name = "box"
+    gives_probabilities = False
 
     def __init__(self, data: Data, system: Balanced, steps: int, start: np.ndarray | None, seed: int) -> None:
         super().__init__(data)

@@ -39,6 +39,7 @@ class Iteration(ABC):
     name: str
     cost: float  # nominal seconds of a step
     setup_cost = 0.0
+    gives_probabilities = True
     patience = 1  # how many steps in a row must look converged
     change: Any = np.inf  # the mean square of the last step
 
@@ -77,7 +78,7 @@ class Iteration(ABC):
     def solution(self, p: np.ndarray, iterations: int, density: float, noise_std: float) -> bcs.Solution:
         density = density if self.data.density is None else self.data.density
         facts = {"stage": self.name, "iterations": iterations, "density": density, "noise_std": noise_std}
-        return bcs.Solution(p, info=facts)
+        return bcs.Solution(p, info=facts, is_posterior=self.gives_probabilities)
 
     def denoise(self, r: np.ndarray, precision: Any) -> None:
         """Update the belief from r, which is x in Gaussian noise, and the density from the belief."""

@@ -27,6 +27,7 @@ class MessagePassing:
 
     name = "ep"
     theory = "amp"
+    revision = 1
     max_n = 2**24
     iterations: int | None = None
 
@@ -118,6 +119,7 @@ def _run(stage: Iteration, provisional: bool, limit: int, ctx: bcs.Context) -> I
             solution = _answer(stage, average.clip(0, 1), count, limit="iterations")
         elif ctx.remaining < 1e-3 + (next_setup if ending else stage.cost):
             solution = _answer(stage, stage.p, count, limit="time")
+            solution.is_posterior &= count >= 3 and not stage.diverged
         yield bcs.Step(stage.cost, solution)
         if ending:
             return

@@ -1,0 +1,138 @@
+"""What a search has found so far, and which of it is the answer."""
+
+import math
+import time
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import numpy as np
+
+from bcs.core.problem import Problem
+from bcs.core.solution import Context, Solution, Status
+from bcs.solving import ranking
+from bcs.verdict import Fit, Verdict, judge
+
+GRACE = 0.1  # seconds past the deadline for a certificate
+MOST_LISTED = 32  # fits under noise, unless all are wanted
+DECISIVE = 5.0  # nats
+
+
+@dataclass
+class Answer:
+    """A solution with the framework's own check of it."""
+
+    solution: Solution
+    fit: Fit
+    verdict: Verdict = field(init=False)
+    was_interrupted: bool = False
+
+    @classmethod
+    def of(cls, problem: Problem, solution: Solution) -> "Answer":
+        return cls(solution, Fit(problem, solution.x))
+
+    def judged(self, ctx: Context) -> "Answer":
+        return self.judged_by(max(ctx.deadline, time.monotonic()) + GRACE)
+
+    def judged_by(self, deadline: float) -> "Answer":
+        self.verdict = judge(self.fit, self.solution, deadline)
+        return self
+
+    @cached_property
+    def cost(self) -> float:
+        return ranking.cost(self.fit)
+
+    @cached_property
+    def is_beyond_luck(self) -> bool:
+        return ranking.is_beyond_luck(self.fit)
+
+    @property
+    def is_exact(self) -> bool:
+        return self.fit.holds and not self.fit.problem.noise_std
+
+    @property
+    def is_conclusive(self) -> bool:
+        return self.is_exact or self.verdict.status is Status.RECOVERED
+
+
+class Findings:
+    """The nearest attempt, the latest posterior, and the vectors that fit."""
+
+    def __init__(self, problem: Problem, ctx: Context) -> None:
+        self.problem, self.ctx = problem, ctx
+        self.nearest: Answer | None = None
+        self.posterior: Answer | None = None
+        self.fits: dict[bytes, np.ndarray] = {}  # and a solver's alternatives, which the verdict checks
+        self.is_complete = False  # `fits` holds every fit
+        self._cost_at_posterior = math.inf
+
+    def add(self, solution: Solution) -> None:
+        new = Answer.of(self.problem, solution)
+        self.is_complete |= solution.complete
+        for x in ([new.fit.x] if new.fit.holds else []) + solution.alternatives:
+            if len(self.fits) < MOST_LISTED or self.ctx.find_all or not self.problem.noise_std:
+                self.fits.setdefault(_key(x), x)
+            elif _key(x) not in self.fits:
+                self.is_complete = False
+        if self._is_nearest(new):
+            self.nearest = self._with_fits(new).judged(self.ctx)
+        if solution.is_posterior:
+            self.posterior = new
+            if self.nearest is not None and not self.nearest.is_conclusive:
+                self._cost_at_posterior = self.nearest.cost
+
+    @property
+    def start(self) -> np.ndarray | None:
+        """What other solvers should start from. It is the same object until there is news."""
+        nearest = self.nearest
+        if nearest is None:
+            return None
+        if self.posterior is None or self.problem.is_integer or nearest.is_beyond_luck:
+            return nearest.solution.estimate
+        return self.posterior.solution.estimate
+
+    def answer(self) -> Answer | None:
+        """The best of the findings, with all that the others found or proved."""
+        chosen = self._chosen()
+        if chosen is None:
+            return None
+        answer, known = self._with_fits(chosen), self.nearest
+        is_judged = (
+            known is not None
+            and np.array_equal(known.fit.x, answer.fit.x)
+            and known.solution.complete == answer.solution.complete
+            and len(known.solution.alternatives) == len(answer.solution.alternatives)
+        )
+        if known is None or not is_judged:
+            return answer.judged(self.ctx)
+        answer.verdict = known.verdict
+        return answer
+
+    def _is_nearest(self, new: Answer) -> bool:
+        """A fit beats a miss, and of exact fits the first stays, unless a later one has a proof or a list."""
+        old = self.nearest
+        if old is None or new.fit.holds != old.fit.holds:
+            return old is None or new.fit.holds
+        if self.problem.is_integer and not new.fit.holds and new.fit.x.any() != old.fit.x.any():
+            return bool(new.fit.x.any())
+        return bool(new.solution.complete or new.solution.alternatives) if old.is_exact else new.cost < old.cost
+
+    def _chosen(self) -> Answer | None:
+        nearest, posterior = self.nearest, self.posterior
+        if nearest is None or posterior is None:
+            return nearest
+        if np.array_equal(posterior.fit.x, nearest.fit.x):
+            return nearest if nearest.is_exact else posterior
+        if nearest.is_conclusive or self.problem.is_integer or (self.ctx.find_all and nearest.fit.holds):
+            return nearest
+        # A vector that the posterior came too early to know of.
+        is_news = nearest.cost < self._cost_at_posterior - DECISIVE
+        return nearest if is_news and nearest.is_beyond_luck and not posterior.is_beyond_luck else posterior
+
+    def _with_fits(self, answer: Answer) -> Answer:
+        own = _key(answer.fit.x)
+        others = [x for key, x in self.fits.items() if key != own]
+        return Answer(replace(answer.solution, alternatives=others, complete=self.is_complete), answer.fit)
+
+
+def _key(x: np.ndarray) -> bytes:
+    return np.packbits(np.asarray(x) > 0.5).tobytes()

@@ -1,0 +1,138 @@
+"""The solver that samples the posterior: when it joins `auto`, and how long it runs."""
+
+from collections.abc import Generator, Iterator
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+import bcs
+from bcs_sa_numba.likelihood import Likelihood, can_rotate, is_sparse_enough
+from bcs_sa_numba.marginals import Marginals
+
+if TYPE_CHECKING:
+    from bcs_sa_numba.tempering import Ladders
+import os
+STEP = 0.005  # nominal seconds
+FIRST_STAGE, LONGEST_STAGE = 12, 100  # rounds
+FEWEST_STAGES = 2
+GATE=float(os.environ.get("GATE",3))
+
+
+@dataclass
+class Gibbs:
+    """Samples the posterior by parallel tempering, and gives each bit its probability."""
+
+    name = "gibbs"
+    max_n = 10_000
+    seconds: float = 0.2  # the nominal seconds after which chains that still disagree are stopped
+
+    def __post_init__(self) -> None:
+        bcs.require_range("solver.seconds", self.seconds, 0)
+
+    def declines(self, problem: bcs.Problem) -> str | None:
+        if can_rotate(problem.sensing) or is_sparse_enough(problem.sensing):
+            return None
+        return "A is too large, unless it is sparse"
+
+    def warm_up(self) -> None:
+        from bcs_sa_numba.tempering import compile_kernel
+
+        compile_kernel()
+
+    def bid(self, problem: bcs.Problem) -> bcs.Bid | None:
+        if problem.is_integer:
+            return None
+        delay = 0.005 + 4e-7 * problem.n * min(problem.m, problem.n, 200)
+        return bcs.Bid(delay if problem.noise_std else 0.1 + delay, gives_posterior=True)
+
+    def search(self, problem: bcs.Problem, ctx: bcs.Context) -> Iterator[bcs.Step]:
+        from bcs_sa_numba.tempering import Ladders
+
+        if not problem.sensing.row_norms.any():
+            prior = np.full(problem.n, 0.5 if problem.density is None else float(problem.density))
+            yield bcs.Step(0, bcs.Solution(prior, is_posterior=True, is_settled=True))
+            return
+        likelihood = Likelihood(problem)
+        ladders = Ladders(likelihood, np.random.default_rng(ctx.seed))
+        yield from _Run(ladders, problem, ctx).steps(self.seconds * ctx.patience)
+
+
+class _Run:
+    """Cools the chains, then samples in stages of growing length, with an answer after each."""
+
+    def __init__(self, ladders: "Ladders", problem: bcs.Problem, ctx: bcs.Context) -> None:
+        self.ladders, self.likelihood, self.problem, self.ctx = ladders, ladders.likelihood, problem, ctx
+        self.rounds = 0
+        self.best, self.best_weight = np.zeros(problem.n), -np.inf
+        self.taken_up = -np.inf  # the weight of the last vector from which all chains started again
+
+    def steps(self, effort: float) -> Iterator[bcs.Step]:
+        most = max(effort / self.ladders.effort, 6 * FIRST_STAGE * self.ctx.patience**0.25)
+        yield from self._sample(np.geomspace(1, 0.15, 2 * FIRST_STAGE))
+        stages: list[np.ndarray] = []
+        length = FIRST_STAGE
+        while True:
+            if self._takes_up_a_lead():
+                stages, length = [], FIRST_STAGE
+                yield from self._sample(np.zeros(FIRST_STAGE // 2))
+            stages.append((yield from self._sample(np.zeros(length))))
+            length = min(length * 3 // 2, LONGEST_STAGE)
+            marginals = Marginals(np.mean(stages[len(stages) // 3 :], axis=0))
+            self._consider(marginals.by_rung[:, :1] > 0.5)
+            is_settled = marginals.are_settled and len(stages) >= FEWEST_STAGES
+            has_lead = self._has_a_lead() and self.rounds < 2 * most
+            yield bcs.Step(0, bcs.Solution(self.best, info={"rounds": self.rounds}))
+            yield bcs.Step(0, self._answer(marginals, is_settled and not has_lead))
+            if (is_settled or self.rounds >= most) and not has_lead:
+                return
+
+    def _sample(self, warmths: np.ndarray) -> Generator[bcs.Step, None, np.ndarray]:
+        """A round at each warmth. It returns the mean probabilities."""
+        total, owed = np.float32(0), 0.0
+        for warmth in warmths:
+            total = total + self.ladders.advance(warmth)
+            self.rounds += 1
+            if (owed := owed + self.ladders.effort) > STEP:
+                yield bcs.Step(owed)
+                owed = 0.0
+        yield bcs.Step(owed)
+        self._consider(self.ladders.states)
+        return np.asarray(total / len(warmths))
+
+    def _consider(self, states: np.ndarray) -> None:
+        weights = self.likelihood.log_weights(states.astype(float))
+        if weights.max() > self.best_weight:
+            self.best, self.best_weight = states[:, weights.argmax()].astype(float), weights.max()
+
+    def _has_a_lead(self) -> bool:
+        """Whether the best vector outweighs all that chance would offer, and chains have yet to reach it."""
+        if self.ctx.start is not None:
+            self._consider(self.ctx.start[:, None] > 0.5)
+        if self.best_weight < max(self.likelihood.forecast.log_evidence, self.taken_up + GATE):
+            return False
+        return bool(self.best_weight > self.likelihood.log_weights(self.ladders.coldest).min() + GATE)
+
+    def _takes_up_a_lead(self) -> bool:
+        if not self._has_a_lead():
+            return False
+        self.taken_up = self.best_weight
+        self.ladders.restart_from(self.best)
+        return True
+
+    def _answer(self, marginals: Marginals, is_settled: bool) -> bcs.Solution:
+        likelihood, problem = self.likelihood, self.problem
+        density, noise = self.ladders.typical_density_and_noise
+        misfit = np.median(np.sum(likelihood.residuals(self.ladders.coldest) ** 2, axis=0))
+        is_explained = misfit + likelihood.spare_misfit <= noise * problem.tolerance**2
+        return bcs.Solution(
+            marginals.probabilities,
+            info={
+                "rounds": self.rounds,
+                "disagreement": round(float(marginals.disagreement[0]), 3),
+                "density": density if problem.density is None else problem.density,
+                "noise_std": noise**0.5 * likelihood.equations.unit,
+            },
+            is_posterior=True,
+            is_settled=bool(is_settled and is_explained and likelihood.is_surely_noisy),
+        )
