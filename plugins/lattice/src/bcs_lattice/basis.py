@@ -9,10 +9,8 @@ from functools import cache
 from itertools import pairwise
 
 import numpy as np
-from fpylll import BKZ, GSO, LLL, IntegerMatrix
-from fpylll.fplll.bkz_param import Strategy
-from fpylll.fplll.pruner import PruningParams
 
+from bcs_lattice.backend import BKZ, GSO, LLL, IntegerMatrix, PruningParams, Strategy
 from bcs_lattice.embedding import Embedding, discount_mean
 
 WINDOW = 72  # vectors, at most

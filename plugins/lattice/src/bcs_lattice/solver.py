@@ -1,26 +1,14 @@
 """The component that the framework sees."""
 
-import threading
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from functools import cache
 from pathlib import Path
 
 import bcs
 from bcs_lattice import outlook
 
 MOST_ENTRIES = 4_000_000  # of A
-
-
-@cache
-def _import_fpylll() -> None:
-    """Importing it sets a signal handler, which Python allows in the main thread only."""
-    if threading.current_thread() is not threading.main_thread():
-        from unittest import mock
-
-        with mock.patch("signal.signal"):
-            import fpylll  # noqa: F401
 
 
 @dataclass
@@ -42,7 +30,6 @@ class Lattice:
 
     def warm_up(self) -> None:
         """Compiles the enumeration once. Later, only a search that enumerates pays for loading numba."""
-        _import_fpylll()
         from bcs_lattice import enumeration
 
         if not any(Path(__file__).parent.glob("__pycache__/kernel.*.nbi")):
@@ -62,7 +49,6 @@ class Lattice:
         return bcs.Bid(delay, 24 if problem.alpha < 0.25 else 4)
 
     def search(self, problem: bcs.Problem, ctx: bcs.Context) -> Iterator[bcs.Step]:
-        _import_fpylll()
         from bcs_lattice.search import Search
 
         with ThreadPoolExecutor(ctx.threads) as pool:
