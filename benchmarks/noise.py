@@ -109,7 +109,9 @@ def ridge(A: Any, y: np.ndarray, setting: Setting) -> np.ndarray:
     return density + A.T @ np.linalg.solve(covariance, y - density * A.sum(axis=1))
 
 
-def _trial(rng: np.random.Generator, setting: Setting, told: bool, options: dict[str, Any]) -> dict[str, float]:
+def _trial(
+    rng: np.random.Generator, setting: Setting, told: bool, options: dict[str, Any]
+) -> dict[str, float]:
     A, y, x = setting.draw(rng)
     known = {"density": setting.density, "noise_std": setting.noise_std} if told else {}
     result, seconds = timed(partial(bcs.solve, A, y, **known, **options), time.process_time)

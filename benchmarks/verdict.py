@@ -1,76 +1,68 @@
-"""How often `recovered` is wrong, over mixed sizes, matrices, precisions and noise."""
+"""How often the verdict is untrue, and how often a right answer is labelled, over the families of `_families`.
 
+`python -m benchmarks.verdict TRIALS [WORD ...]` runs so many trials of the families whose names hold a word.
+"""
+
+import sys
 from collections import Counter
-from collections.abc import Callable
 
 import numpy as np
-from scipy import linalg
 
 import bcs
+from benchmarks._families import EXACT, INEXACT, WELL_POSED, Case, Family
 from benchmarks.harness import fresh_rng, report
-from benchmarks.lattice import PRECISIONS, warm_up
+from benchmarks.lattice import warm_up
 
-Rng = np.random.Generator
-
-
-def gaussian(rng: Rng, m: int, n: int) -> np.ndarray:
-    return rng.standard_normal((m, n))
+TIME_LIMIT = 0.05
 
 
-def dependent(rng: Rng, m: int, n: int) -> np.ndarray:
-    """One column is the sum of up to three others, or of none."""
-    A, columns = gaussian(rng, m, n), rng.permutation(n)[: rng.integers(1, 5)]
-    A[:, columns[0]] = A[:, columns[1:]].sum(axis=1)
-    return A
+def outcome(case: Case, is_exact: bool) -> str:
+    """Stated noise makes `infeasible` a claim about that statement, which some families get wrong on purpose."""
+    result = bcs.solve(case.A, case.y, time_limit=TIME_LIMIT, **case.options)
+    is_right = np.array_equal(result.x, case.x)
+    if result.status == "recovered":
+        return "labelled" if is_right else "untrue"
+    if result.status == "infeasible" and (is_exact or not case.options):
+        return "untrue"
+    return "unlabelled" if is_right else "missed"
 
 
-MATRICES: dict[str, Callable[[Rng, int, int], np.ndarray]] = {
-    "gaussian": gaussian,
-    "dependent columns": dependent,
-    "low rank": lambda rng, m, n: gaussian(rng, m, m // 3 + 1) @ gaussian(rng, m // 3 + 1, n),
-    "uneven columns": lambda rng, m, n: gaussian(rng, m, n) * 10 ** rng.uniform(-3, 0, n),
-    "uniform": lambda rng, m, n: rng.random((m, n)),
-    "0/1": lambda rng, m, n: rng.random((m, n)) < rng.uniform(0.05, 0.6),
-    "integers": lambda rng, m, n: rng.integers(rng.choice([3, 10, 100]), size=(m, n)),
-    "sparse": lambda rng, m, n: gaussian(rng, m, n) * (rng.random((m, n)) < rng.uniform(0.05, 0.4)),
-    "hadamard": lambda rng, m, n: linalg.hadamard(1 << (n - 1).bit_length())[rng.permutation(n)[:m], :n],
-    "cosines": lambda rng, m, n: np.cos(np.pi * np.outer(rng.permutation(n)[:m], np.arange(n) + 0.5) / n),
-    "blur": lambda rng, m, n: np.exp(
-        -(np.subtract.outer(np.linspace(0, n, m), np.arange(n)) ** 2) / rng.uniform(2, 40)
-    ),
-}
+def tally(families: dict[str, Family], trials: int, seed: int, words: list[str]) -> dict[str, Counter[str]]:
+    counts: dict[str, Counter[str]] = {}
+    for name, family in families.items():
+        if words and not any(word in name for word in words):
+            continue
+        counts[name] = Counter()
+        for trial in range(trials):
+            case = family(np.random.default_rng([seed, trial, *name.encode()]))
+            counts[name][found := outcome(case, families is EXACT)] += 1
+            if found == "untrue":
+                print(f"untrue: {name}, trial {trial}, {case.A.shape} {case.A.dtype} {case.options}")
+        print(f"{name}: {dict(sorted(counts[name].items()))}", flush=True)
+    return counts
 
 
-def main(trials: int = 10_000) -> None:
+def main(trials: int = 640, words: list[str] | None = None) -> None:
     rng = fresh_rng()
+    seed = int(rng.integers(2**31))
+    print(f"trials from {seed}")
     warm_up(rng)
-    counts: Counter[tuple[bool, str]] = Counter()
-    for _ in range(trials):
-        n, kind = int(np.exp(rng.uniform(np.log(8), np.log(300)))), rng.choice(list(MATRICES))
-        A = MATRICES[kind](rng, rng.integers(1, n + 1), n).astype(float)
-        x = rng.random(n) < rng.uniform(0.02, 0.98)
-        noise_std = (rng.random() < 0.35) * 10 ** rng.uniform(-2.5, 0.3) * np.sqrt(np.mean(A**2))
-        y, precision = A @ x + noise_std * rng.standard_normal(len(A)), rng.choice(list(PRECISIONS))
-        told = noise_std if noise_std and rng.random() < 0.5 else None
-        result = bcs.solve(*map(PRECISIONS[precision], (A, y)), noise_std=told, time_limit=0.05)
-        noisy, wrong = bool(noise_std), not np.array_equal(result.x, x)
-        counts[noisy, "trials"] += 1
-        if result.status == "recovered":
-            counts[noisy, "recovered"] += 1
-            counts[noisy, "wrong"] += wrong
-        falsely_infeasible = result.status == "infeasible" and not noisy
-        counts[noisy, "infeasible"] += falsely_infeasible
-        if falsely_infeasible or (wrong and result.status == "recovered"):
-            print(
-                f"wrongly {result.status}: {kind} {A.shape}, {precision}, noise {noise_std:.2g}, told {told}"
+    for kind, families, share, target in (
+        ("exact data", EXACT, 1, "0"),
+        ("noisy or mismodelled data", INEXACT, 0.5, "under 0.1%, and no family above 1%"),
+    ):
+        if counts := tally(families, int(share * trials), seed, words or []):
+            total, worst = sum(counts.values(), Counter()), max(each["untrue"] for each in counts.values())
+            measured = (
+                f"{total['untrue']} in {total.total():,} trials over {len(counts)} families, of which "
+                f"{total['labelled']:,} were recovered; the worst family {worst / int(share * trials):.1%}"
             )
-    for noisy, target in (False, "none"), (True, "under 1%"):
-        measured = "{} of {:,}, in {:,} trials".format(
-            *(counts[noisy, key] for key in ("wrong", "recovered", "trials"))
-        )
-        report(f"Wrong among recovered, {'with' if noisy else 'without'} noise", measured, target)
-    report("Wrongly infeasible, without noise", str(counts[False, "infeasible"]), "none")
+            report(f"Untrue claims on {kind}", measured, target)
+    if total := sum(tally(WELL_POSED, trials // 4, seed, words or []).values(), Counter()):
+        right = total["labelled"] + total["unlabelled"]
+        measured = f"{total['labelled'] / right:.1%} of {right:,}; {total['untrue']} untrue"
+        report("Right answers labelled recovered, with unstated noise", measured, "95%")
 
 
 if __name__ == "__main__":
-    main()
+    main(*map(int, sys.argv[1:2]), words=sys.argv[2:])

@@ -29,7 +29,7 @@ class Precision:
 
 def infer_precision(values: np.ndarray) -> Precision:
     """Recognise a fixed number of decimals or of significant digits, and float32, widened or printed."""
-    sample = _magnitudes(values.ravel(order="K"))
+    sample = sample_magnitudes(values.ravel(order="K"))
     if not sample.size:
         return Precision()
     pattern = int(np.bitwise_or.reduce(sample.view(np.int64))) | 1 << 52
@@ -52,7 +52,7 @@ def infer_precision(values: np.ndarray) -> Precision:
     return Precision(max(written.relative, SINGLE), written.absolute)
 
 
-def _magnitudes(flat: np.ndarray) -> np.ndarray:
+def sample_magnitudes(flat: np.ndarray) -> np.ndarray:
     """The sizes of some of the values that are not zero."""
 
     def picked(values: np.ndarray) -> np.ndarray:

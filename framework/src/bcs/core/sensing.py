@@ -6,6 +6,7 @@ from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 
+from bcs.core.decimals import are_whole, decimal_places
 from bcs.core.limits import require_size
 from bcs.core.precision import Precision, infer_precision
 
@@ -40,18 +41,36 @@ class Sensing:
         require_size("A, as the dense matrix that this solver needs,", self.m, self.n)
         return self.A.toarray() if self.is_sparse else np.ascontiguousarray((self.A.T @ np.eye(self.m)).T)
 
+    @property
+    def entries(self) -> np.ndarray | None:
+        """The stored values, if there are any to inspect."""
+        if self.generic or not (self.is_dense or self.is_sparse):
+            return None
+        return self.A.data if self.is_sparse else self.A
+
     @cached_property
     def precision(self) -> Precision:
-        if self.generic or not (self.is_dense or self.is_sparse):
+        if self.entries is None:
             return Precision(np.finfo(np.result_type(self.A.dtype, np.float32)).eps.item() / 2)
-        return infer_precision(self.A.data if self.is_sparse else self.A)
+        return infer_precision(self.entries)
 
     @cached_property
     def is_integer(self) -> bool:
-        if self.generic or not (self.is_dense or self.is_sparse):
-            return False
-        values = self.A.data if self.is_sparse else self.A
-        return all(np.array_equal(part, np.rint(part)) for part in (values[:1], values))
+        return self.entries is not None and are_whole(self.entries)
+
+    @cached_property
+    def places(self) -> int | None:
+        """The decimal places of the entries, if they are decimals."""
+        return None if self.entries is None else decimal_places(self.entries, self.precision)
+
+    @cached_property
+    def row_sums(self) -> np.ndarray:
+        return self.shared("row sums", lambda: self.A @ np.ones(self.n))
+
+    @cached_property
+    def cancellation(self) -> np.ndarray:
+        """For each row of a stored A, how far a partial sum can exceed the whole sum."""
+        return (abs(self.A) @ np.ones(self.n) - np.abs(self.row_sums)) / 2
 
     @cached_property
     def row_norms(self) -> np.ndarray:

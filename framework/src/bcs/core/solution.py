@@ -55,6 +55,7 @@ class Solution:
     complete: bool = False  # an exhaustive search found no fit beyond these
     lam: float | None = None
     info: dict[str, Any] = field(default_factory=dict)  # values that JSON can hold
+    is_ambiguous: bool = False  # the search met structure in A that makes other fits likely
     is_posterior: bool = False  # `estimate` holds the probability that each bit is 1, given y
     is_settled: bool = False  # y is noisy, and no more search would change those probabilities
 

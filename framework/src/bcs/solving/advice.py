@@ -1,15 +1,21 @@
 """What to tell a user whose answer is not a recovery."""
 
 import math
+import time
+from decimal import Decimal
 
 import numpy as np
 
 from bcs.core.problem import Problem
 from bcs.core.solution import Status
 from bcs.registry import get_prior, get_theory, registry
-from bcs.solving.searching import Answer
+from bcs.solving.answers import Answer
+from bcs.solving.diagnosis import Diagnosis
+from bcs.verdict import Fit
+from bcs.verdict.fit import FEW_ROWS
 
 LATTICE_REACH = 250  # unknowns, beyond which more digits stop helping
+DIAGNOSIS_SECONDS = 0.2
 
 
 def measurements_needed(n: int, density: float, theory: str = "box_l1") -> int:
@@ -19,36 +25,99 @@ def measurements_needed(n: int, density: float, theory: str = "box_l1") -> int:
     return min(n, math.ceil(alpha * n + math.sqrt(2 * alpha * n)))
 
 
-def hints(answer: Answer) -> list[str]:
-    problem, status, limit = answer.fit.problem, answer.verdict.status, answer.solution.info.get("limit")
+def hints(answer: Answer, levels: tuple[float, float] = (0, 1), rows: int | None = None) -> list[str]:
+    """`rows` counts the user's rows, if some are complex."""
+    fit, status = answer.fit, answer.verdict.status
     if status is Status.RECOVERED:
         return []
+    found = [_shortfall(fit, levels[1] - levels[0])] if fit.may_fall_short else []
     if status is Status.FITS:
-        if count := len(answer.verdict.alternatives):
-            return [f"{count} other vector{'s fit' if count > 1 else ' fits'} too; more rows would decide."]
+        return [_other_fits(answer)]
+    if count := len(answer.verdict.alternatives):
         return [
-            "Other vectors may fit too. --all searches for them, and more measurements would rule them out."
+            f"x takes each bit's likeliest value, and does not itself reproduce y. At least {count:,} "
+            f"{'vectors do' if count > 1 else 'vector does'}; more rows or less noise would decide."
         ]
+    if _looks_like_yes_no(fit.problem):
+        return [
+            "y looks like yes/no results. It must be the sum over each pool, such as a count of positives."
+        ]
+    if not answer.was_interrupted:
+        diagnosis = Diagnosis(fit, levels, rows or fit.problem.m, time.monotonic() + DIAGNOSIS_SECONDS)
+        if cause := diagnosis.cause() or _out_of_range(fit.problem):
+            return [*found, cause]
+    return found if fit.holds else found + _remedies(answer)
 
-    found = []
-    if _looks_like_yes_no(problem):
-        found.append("y holds only 0 and 1. It must be the sum over each pool, not a yes/no result.")
-    if status is Status.NO_FIT:
-        density = problem.likely_density
-        needed = problem.sensing.shared(
-            ("needed", density), lambda: measurements_needed(problem.n, min(density, 1 - density))
+
+def _other_fits(answer: Answer) -> str:
+    count, is_complete = len(answer.verdict.alternatives), answer.verdict.is_complete
+    if count:
+        vectors = f"{count:,} other vector{'s fit' if count > 1 else ' fits'} too"
+        return f"{'' if is_complete else 'At least '}{vectors}; more rows would decide."
+    if answer.fit.misses == 0 and is_complete and not answer.fit.problem.is_exact:
+        return "x is the only exact match, but others may fit if the digits were rounded. If not, say so (--exact)."
+    if answer.fit.problem.noise_std:
+        return "The noise leaves room for other vectors. More measurements or less noise would rule them out."
+    return "Other vectors may fit too. --all searches for them, and more measurements would rule them out."
+
+
+def _shortfall(fit: Fit, span: float) -> str:
+    missed = [(row + 1, _spelled(left)) for row, left in enumerate(fit.remainder(span)) if left]
+    amounts = (
+        missed[0][1] if fit.problem.m == 1 else ", ".join(f"{left} in row {row}" for row, left in missed)
+    )
+    told = f"x leaves a remainder (y - A x) of {amounts}."
+    if not fit.holds:
+        return told
+    return (
+        f"{told} Rounding could explain that, and so could a real shortfall. If the digits are exact, "
+        "say so (--exact); if they are rounded readings, give their error (--noise-std)."
+    )
+
+
+def _spelled(number: float) -> str:
+    return f"{number:.15g}" if isinstance(number, float) else f"{Decimal(number):.40g}"
+
+
+def _looks_like_yes_no(problem: Problem) -> bool:
+    entries = problem.sensing.entries
+    is_binary = problem.m >= 3 and problem.y.any() and np.isin(problem.y, (0, 1)).all()
+    return bool(
+        is_binary and entries is not None and entries.min(initial=0) >= 0 and problem.sensing.is_integer
+    )
+
+
+def _out_of_range(problem: Problem) -> str | None:
+    """For a y whose size is far from that of any A x."""
+    sensing = problem.sensing
+    size = float(np.linalg.norm(problem.y * sensing.row_weights))
+    usual = math.sqrt(problem.m + float(np.sum((sensing.row_sums * sensing.row_weights) ** 2))) / 2
+    if not size or problem.noise_std or problem.m < FEW_ROWS:
+        return None
+    if size > 30 * usual:
+        return (
+            f"y is about {float(f'{size / usual:.1g}'):,.0f} times as large as a typical A x. Check its unit."
         )
+    if size < 0.1 * math.sqrt(problem.m / problem.n):
+        return f"y is about {float(f'{usual / size:.1g}'):,.0f} times smaller than a typical A x. Check its unit."
+    return None
+
+
+def _remedies(answer: Answer) -> list[str]:
+    problem, found = answer.fit.problem, []
+    if answer.verdict.status is Status.NO_FIT and not answer.solution.complete:
+        density = round(min(problem.likely_density, 1 - problem.likely_density), 3)
+        needed = problem.sensing.shared(("needed", density), lambda: measurements_needed(problem.n, density))
         if needed > problem.m:
-            found.append(f"About {needed:,} measurements would make this easy; there are {problem.m:,}.")
-        rounded = not (problem.sensing.precision.is_full and problem.y_precision.is_full)
-        if rounded and problem.n <= LATTICE_REACH and not problem.noise_std:
+            kind = "" if problem.is_exact else " free of noise"
+            found.append(
+                f"About {needed:,} measurements{kind} would make this easy; there are {problem.m:,}."
+            )
+        is_precise = problem.is_exact or (problem.sensing.precision.is_full and problem.y_precision.is_full)
+        if not is_precise and problem.n <= LATTICE_REACH and not problem.noise_std and needed > problem.m:
             found.append("The data is rounded. More digits in A and y would need fewer measurements.")
-        if limit == "time":
+        if answer.solution.info.get("limit") == "time":
             found.append("The time limit ended the search; a longer one may find a fit.")
     if problem.noise_std is None:
         found.append("If y is noisy, give the noise's standard deviation (--noise-std).")
     return found
-
-
-def _looks_like_yes_no(problem: Problem) -> bool:
-    return problem.is_integer and bool(problem.y.any() and np.isin(problem.y, (0, 1)).all())

@@ -114,7 +114,9 @@ class Findings:
             return old is None or new.fit.holds
         if self.problem.is_integer and not new.fit.holds and new.fit.x.any() != old.fit.x.any():
             return bool(new.fit.x.any())
-        return bool(new.solution.complete or new.solution.alternatives) if old.is_exact else new.cost < old.cost
+        return (
+            bool(new.solution.complete or new.solution.alternatives) if old.is_exact else new.cost < old.cost
+        )
 
     def _chosen(self) -> Answer | None:
         nearest, posterior = self.nearest, self.posterior

@@ -10,9 +10,11 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from bcs.core.errors import InputError, require_range
+from bcs.core.limits import enough_memory
 from bcs.core.solution import Context
 from bcs.registry import build
 from bcs.solving.advice import hints
+from bcs.solving.answers import Answer
 from bcs.solving.inputs import as_problems
 from bcs.solving.method import Method, all_threads
 from bcs.solving.result import Result, facts
@@ -30,6 +32,7 @@ def solve(
     time_limit: float | None = None,
     seed: int = 0,
     *,
+    exact: bool = False,
     find_all: bool = False,
     threads: int | None = None,
     progress: Callable[[str], None] | None = None,
@@ -40,6 +43,7 @@ def solve(
     `A` is an array, a DataFrame, a SciPy sparse matrix or a LinearOperator, and `y` has a column for each
     problem. `solver` is a name, a component or a dimod sampler; `selector` is a name, a component or a fixed
     lambda. `density`, the share of the second level, and `noise_std` are estimated when left out.
+    `exact` says that the digits of A and y are free of rounding and noise, as those of money are.
     """
     start = time.perf_counter()
     if not isinstance(seed, numbers.Integral):
@@ -50,10 +54,14 @@ def solve(
     method = Method(_as_solver(solver, solver_options), lambda: chosen, time_limit)
     ctx = Context(int(seed) % 2**31, method.deadline(), threads or all_threads(), find_all)
     ctx.progress = progress or ctx.progress
-    with threadpool_limits(threads) if threads else nullcontext():
-        answers = method.solve_all(as_problems(A, y, density, noise_std, levels, default_model), ctx)
+    size = " x ".join(f"{side:,}" for side in getattr(A, "shape", ()))
+    with threadpool_limits(threads) if threads else nullcontext(), enough_memory(f"this {size} problem"):
+        problems = as_problems(A, y, density, noise_std, levels, default_model, exact)
+        answers = method.solve_all(problems, ctx)
+        low, high = map(float, levels)
+        advice = _advice(answers, (low, high), rows=np.shape(A)[0] if size else len(A))
 
-    values, span = np.asarray(levels), abs(float(levels[1]) - float(levels[0]))
+    values, span = np.asarray(levels), high - low
     single = len(answers) == 1
 
     def each(items: list[Any]) -> Any:
@@ -70,15 +78,15 @@ def solve(
 
     reports = [facts(answer, span) for answer in answers]
     info = reports[0] if single else {"columns": reports}
-    if advice := list(dict.fromkeys(hint for answer in answers for hint in hints(answer))):
-        info["hints"] = advice[:8]
+    if advice:
+        info["hints"] = advice
     if note := getattr(method.component, "note", None):
         info["note"] = note
     return Result(
         x=labelled(values[np.array([answer.fit.x for answer in answers], dtype=int)]),
         estimate=labelled(np.array([answer.solution.estimate for answer in answers])),
         status=each([answer.verdict.status for answer in answers]),
-        residual=each([span * float(np.linalg.norm(answer.fit.residual)) for answer in answers]),
+        residual=each([answer.fit.distance(span) for answer in answers]),
         lam=each([answer.solution.lam for answer in answers]),
         solver=method.component.name,
         seconds=time.perf_counter() - start,
@@ -87,6 +95,18 @@ def solve(
         ),
         info=info,
     )
+
+
+def _advice(answers: list[Answer], levels: tuple[float, float], rows: int) -> list[str]:
+    """The hints for one answer, or those for the first column of a batch to get each status."""
+    if len(answers) == 1:
+        return hints(answers[0], levels, rows)
+    firsts = {answer.verdict.status: at for at, answer in reversed(list(enumerate(answers)))}
+    return [
+        f"Column {at + 1}: {hint}"
+        for at in sorted(firsts.values())
+        for hint in hints(answers[at], levels, rows)
+    ]
 
 
 def as_selector(selector: Any) -> Any:

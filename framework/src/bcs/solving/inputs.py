@@ -1,16 +1,16 @@
 """Checks a user's A and y, and restates them as real problems over {0, 1}."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from bcs.core.errors import InputError, require_range
 from bcs.core.limits import require_size
-from bcs.core.precision import infer_precision
-from bcs.core.problem import Problem
+from bcs.core.precision import Precision
+from bcs.core.problem import Problem, precision_of_sums
 from bcs.core.sensing import Matrix, Sensing
+from bcs.solving.integers import is_typed_whole, long_system
 
 
 def as_problems(
@@ -20,35 +20,38 @@ def as_problems(
     noise_std: float | None = None,
     levels: Sequence[float] = (0, 1),
     default_model: Any = None,
+    exact: bool = False,
 ) -> list[Problem]:
     """One problem for each column of y. They share one `Sensing`."""
     if density is not None:
         require_range("density", density, 0, 1)
     if noise_std is not None:
         require_range("noise_std", noise_std, 0)
+    if exact and noise_std:
+        raise InputError("exact data have no noise. Give either exact or noise_std")
     low, high = _levels(levels)
     y = _in_order_of(A, y)
-    A = _matrix(A)
-    A, columns = _real_parts(A, _right_hand_sides(y, *A.shape))
-    defaults = _default_models(default_model, A.shape[1], len(columns))
-
-    sensing, precision = Sensing(A), infer_precision(columns)
-    if (low, high) == (0, 1):
+    if not noise_std and (long := long_system(A, y, levels, exact)):
+        sensing, sides = Sensing(_matrix(long.rounded_A)), _by_column(long.y, *long.A.shape)
+        defaults = _default_models(default_model, sensing.n, len(sides))
         return [
-            Problem(sensing, y, density, noise_std, w, precision)
-            for y, w in zip(columns, defaults, strict=True)
+            Problem(
+                sensing, long.rounded(y), density, 0, w, Precision(), exact=True, long_integers=(long.A, y)
+            )
+            for y, w in zip(sides, defaults, strict=True)
         ]
-    # With x = low + (high - low) b, the bits b solve A b = (y - low A 1) / (high - low).
-    span, largest, offset = high - low, max(abs(low), abs(high)), low * (A @ np.ones(sensing.n))
-    scaled = replace(precision, absolute=precision.absolute / largest)
-    problems = []
-    for y, w in zip(columns, defaults, strict=True):
-        problem = Problem(
-            sensing, (y - offset) / span, density, noise_std and noise_std / abs(span), w, precision
-        )
-        problem.rounding = Problem(sensing, y / largest, y_precision=scaled).rounding * largest / abs(span)
-        problems.append(problem)
-    return problems
+
+    are_counts = is_typed_whole(y)
+    A = _matrix(A)
+    A, columns = _real_parts(A, _by_column(_numbers("y", y), *A.shape))
+    defaults = _default_models(default_model, A.shape[1], len(columns))
+    sensing = Sensing(A)
+    precision = Precision() if are_counts else precision_of_sums(sensing, columns)
+    problems = [
+        Problem(sensing, y, density, noise_std, w, precision, exact=exact)
+        for y, w in zip(columns, defaults, strict=True)
+    ]
+    return problems if (low, high) == (0, 1) else [problem.in_bits(low, high) for problem in problems]
 
 
 def _levels(levels: Sequence[float]) -> tuple[float, float]:
@@ -78,7 +81,7 @@ def _numbers(name: str, values: Any) -> np.ndarray:
             else values
         )
         array = array.astype(complex if np.iscomplexobj(array) else float, copy=False)
-    except (TypeError, ValueError) as error:
+    except (TypeError, ValueError, OverflowError) as error:
         raise InputError(f"{name} must be a rectangular array of numbers: {error}") from None
     if np.ma.is_masked(values):
         array = np.where(values.mask, np.nan, array)
@@ -118,9 +121,9 @@ def _matrix(A: Any) -> Matrix:
     return A
 
 
-def _right_hand_sides(y: Any, m: int, n: int) -> np.ndarray:
+def _by_column(y: np.ndarray, m: int, n: int) -> np.ndarray:
     """The vectors y, one in each row."""
-    y = np.atleast_1d(_numbers("y", y))
+    y = np.atleast_1d(y)
     if y.shape in ((m,), (1, m)):
         return y.reshape(1, m)
     if y.ndim == 2 and len(y) == m and y.shape[1]:

@@ -16,6 +16,7 @@ from bcs.protocols import Selector
 from bcs.registry import registry
 from bcs.solving import sampling
 from bcs.solving.answers import GRACE, Answer
+from bcs.solving.readings import search_both_readings, wants_exact_match
 from bcs.solving.ridge import ridge_solutions
 from bcs.solving.searching import drive, is_a_guess, rescued
 
@@ -118,7 +119,11 @@ class Method:
         """A search takes up `earlier`, a solution that fell short, as its first finding."""
         self._accept(problem)
         if hasattr(self.solver, "search"):
-            return drive(_after(earlier, self.solver.search(problem, ctx)), problem, ctx)
+
+            def search(reading: Problem, own: Context) -> Answer:
+                return drive(_after(earlier, self.solver.search(reading, own)), reading, own)
+
+            return search_both_readings(search, problem, ctx)
         answer = self._checked(problem, self.solver.solve(problem, ctx)).judged(ctx)
         if ctx.expired and is_a_guess(answer, was_stopped=True):
             return rescued(problem, answer, ridge_solutions([problem])[0]).judged(ctx)
@@ -161,7 +166,11 @@ class Method:
                 answer = self._checked(problems[k], solution).judged_by(own.deadline + GRACE)
                 if not (own.expired and is_a_guess(answer, was_stopped=True)):
                     answers[k] = answer
-                if answer.is_conclusive or solution.complete or solution.is_settled:
+                if (
+                    (answer.is_conclusive and not wants_exact_match(answer))
+                    or solution.complete
+                    or solution.is_settled
+                ):
                     left.pop(k)
 
     def _solve_in_turn(

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from bcs.solving.searching import Answer
+from bcs.solving.answers import Answer
 
 
 @dataclass
@@ -13,7 +13,7 @@ class Result:
     """For K right-hand sides, `x` and `estimate` have K columns, and the verdict's fields K items."""
 
     x: Any  # in the user's levels; a pandas object if A was one
-    estimate: Any  # the solver's own values in [0, 1]
+    estimate: Any  # in [0, 1]; from `auto` and `ep`, the probability of the second level
     status: Any
     residual: Any  # |A x - y|
     lam: Any
@@ -41,11 +41,13 @@ def facts(answer: Answer, span: float = 1.0) -> dict[str, Any]:
     """The solver's own report, with the verdict's."""
     info = dict(answer.solution.info)
     if "noise_std" in info:
-        info["noise_std"] *= span
+        info["noise_std"] *= abs(span)
     if answer.verdict.evidence:
         info["evidence"] = answer.verdict.evidence
-    if answer.solution.complete:
+    if answer.verdict.is_complete:
         info["complete"] = True
+    if answer.fit.may_fall_short:
+        info["remainder"] = answer.fit.remainder(span)
     if answer.verdict.status.is_fit and not answer.fit.holds:
-        info["noise_std"] = span * float(np.sqrt(np.mean(answer.fit.residual**2)))
+        info["noise_std"] = abs(span) * float(np.sqrt(np.mean(answer.fit.residual**2)))
     return info

@@ -1,42 +1,96 @@
-"""A proof that x is the only point of the box [0, 1]^N that fits, for any kind of A."""
+"""Proofs, for any kind of A, that nothing else in the box [0, 1]^N comes as close to y as x does."""
 
 import time
+from collections.abc import Callable, Iterator
+from itertools import islice
 
 import numpy as np
 
-from bcs.verdict.fit import Fit
+from bcs.core.box import BoxLeastSquares
+from bcs.verdict.contest import Contest
 
 SIGMAS = 8
 ITERATIONS = 3000
+MOST_INVERTED, MOST_RELAXED = 2000, 600  # unknowns
+ROUNDS, STEPS = 30, 10
 
 
-def is_certified(fit: Fit, deadline: float) -> bool:
+def separations(
+    forward: Callable[[np.ndarray], np.ndarray],
+    backward: Callable[[np.ndarray], np.ndarray],
+    signs: np.ndarray,
+) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """Ever better combinations u of the rows, with their margins `signs * backward(u)`, which should reach 1.
+
+    Conjugate gradients minimise the squared shortfall. It ends when that no longer falls.
+    """
+    margins, lacking = np.zeros_like(signs), np.ones_like(signs)
+    direction = descent = forward(signs)
+    u, loss, stalls = np.zeros_like(descent), float(len(signs)), 0
+    while stalls < 4:
+        rates, length = signs * backward(direction), 0.0
+        for _ in range(2):  # Newton's method along the line
+            active = rates * (lacking > 0)
+            if not (curvature := float(active @ rates)) > 0:
+                break
+            length += float(rates @ lacking) / curvature
+            lacking = np.maximum(1 - margins - length * rates, 0)
+        u, margins = u + length * direction, margins + length * rates
+        yield u, margins
+        before, loss = loss, float(lacking @ lacking)
+        stalls = 0 if loss < before * (1 - 1e-4) else stalls + 1
+        previous, descent = descent, forward(signs * lacking)
+        turn = float(descent @ (descent - previous)) / (float(previous @ previous) or 1)
+        direction = descent + max(turn, 0) * direction
+
+
+def is_separated(contest: Contest, deadline: float) -> bool:
     """Look for u such that A^T u is positive on the ones of x and negative on its zeros.
 
     Any other binary vector then moves u.(A x) by at least the smallest |A^T u|, which must exceed the errors.
     """
-    from scipy.optimize import minimize
+    fit, sensing = contest.fit, contest.fit.problem.sensing
+    A, transposed, weights, signs = sensing.A, sensing.A.T, sensing.row_weights, 2 * fit.x - 1
+    steps = separations(lambda v: weights * (A @ v), lambda u: transposed @ (weights * u), signs)
+    for scaled, margins in islice(steps, ITERATIONS):
+        if (least := margins.min()) > 0:
+            u = scaled * weights
+            needed = abs(u @ fit.residual) + SIGMAS * np.linalg.norm(u * contest.errors)
+            if least > needed and (signs * (transposed @ u)).min() > needed:
+                return True
+            if least > 0.9:
+                return False
+        if time.monotonic() > deadline:
+            break
+    return False
 
-    problem = fit.problem
-    A, transposed, signs = problem.A, problem.A.T, 2 * fit.x - 1
-    weights = problem.sensing.row_weights
-    errors = np.maximum(problem.error_scale, 0 if fit.holds else np.sqrt(fit.variance) / weights)
-    proved = False
 
-    def shortfall(scaled: np.ndarray) -> tuple[float, np.ndarray]:
-        nonlocal proved
-        u = scaled * weights
-        margins = signs * (transposed @ u)
-        proved |= bool(margins.min() > abs(u @ fit.residual) + SIGMAS * np.linalg.norm(u * errors))
-        lacking = np.maximum(1 - margins, 0)
-        return lacking @ lacking / 2, -weights * (A @ (signs * lacking))
+def is_each_bit_pinned(contest: Contest, deadline: float) -> bool:
+    """Whether flipping any one bit costs the lead, however the others move between 0 and 1 to make up for it."""
+    fit, problem, n = contest.fit, contest.fit.problem, contest.fit.problem.n
+    if n > MOST_INVERTED or problem.m * n > 2**25:
+        return False
+    if time.monotonic() + 5e-11 * n * n * (problem.m + 3 * n) > deadline:
+        return False
+    # Errors so small that the Gram matrix would round them away are taken to be larger.
+    errors = np.maximum(contest.errors, 1e-5 * problem.sensing.row_norms)
+    flips = problem.sensing.dense * (1 - 2 * fit.x) / errors[:, None]
+    gram, pull = flips.T @ flips, -(fit.residual / errors) @ flips
+    needed = contest.lead / 2 + np.log(n)
 
-    def stop_early(_: np.ndarray) -> None:
-        if proved or time.monotonic() > deadline:
-            raise StopIteration
-
-    options = {"maxiter": ITERATIONS, "maxcor": 5, "ftol": 1e-7}
-    minimize(
-        shortfall, np.zeros(problem.m), jac=True, method="L-BFGS-B", callback=stop_early, options=options
-    )
-    return proved
+    loose = np.arange(n)
+    if problem.m >= n:  # the other bits may even leave the box
+        inverse = np.linalg.inv(gram + 1e-3 * np.eye(n))
+        centre = inverse @ pull
+        loose = np.flatnonzero((1 - 2 * centre) / (2 * np.diag(inverse)) < needed)
+    if not loose.size or n > MOST_RELAXED:
+        return not loose.size
+    relaxed = BoxLeastSquares(gram, pull, np.eye(n)[loose])
+    for _ in range(ROUNDS):
+        relaxed.advance(STEPS)
+        if (relaxed.upper_bounds() < needed).any() or time.monotonic() > deadline:
+            break
+        relaxed.keep(relaxed.lower_bounds() < needed)
+        if not len(relaxed.u):
+            return True
+    return False

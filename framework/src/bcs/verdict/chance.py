@@ -1,11 +1,18 @@
 """The expected number of other binary vectors that fit as well as x, if A's columns are generic."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from itertools import pairwise
 
 import numpy as np
+
+from bcs.core.precision import grid_steps
+from bcs.core.sensing import Sensing
+
+MOST_INSPECTED = 4096  # rows
+MOST_CORRELATED = 128  # columns
 
 
 @cache
@@ -36,3 +43,62 @@ class Spread:
         """Sums, over distances, the Chernoff bound on a vector at that distance fitting as well."""
         ratios = np.multiply.outer(self.reach, self.variances / (4 * variance))
         return float(np.logaddexp.reduce(shells(self.n)[1] - self.repeats / 2 * np.log1p(ratios).sum(axis=1)))
+
+
+class RowSample:
+    """`count` of A's rows, at unit norm. Rows only rule vectors out, so a sample is safe."""
+
+    def __init__(self, sensing: Sensing, count: int) -> None:
+        chosen = np.linspace(0, sensing.m - 1, count).round().astype(int)
+        self.rows, self.n = sensing.dense[chosen] * sensing.row_weights[chosen, None], sensing.n
+        centred = self.rows - self.rows.mean(axis=1, keepdims=True)
+        values, vectors = np.linalg.eigh(centred @ centred.T)
+        kept = values > 1e-12 * max(values[-1], 1e-3)
+        self.variances = values[kept] / self.n
+        self.white = (vectors[:, kept] / np.sqrt(values[kept])).T @ centred
+
+    @cached_property
+    def grid_variance(self) -> float:
+        """Entries on a grid make sums coincide exactly, about as often as this much noise would hide them."""
+        return float(np.mean(grid_steps(self.rows) ** 2)) / 12
+
+    @cached_property
+    def spread(self) -> Spread:
+        weights = np.sort(np.einsum("ij,ij->j", self.white, self.white)) * self.n / max(len(self.white), 1)
+        return Spread(self.n, self.variances, np.cumsum(weights)[shells(self.n)[0] - 1])
+
+    @cached_property
+    def is_isotropic(self) -> bool:
+        """Whether the columns point every way, however the rows were mixed.
+
+        The cosines between random directions have a known kurtosis. Columns that crowd into a few directions,
+        as those of blocks, blurs and sparse rows do, raise it.
+        """
+        rank, start = len(self.white), max(self.n - MOST_CORRELATED, 0) // 2
+        if rank > 3 * self.n // 4:  # whitening leaves next to no cosines
+            return True
+        columns = self.white[:, start : start + MOST_CORRELATED]
+        lengths = np.linalg.norm(columns, axis=0)
+        columns = columns[:, lengths > 1e-9] / lengths[lengths > 1e-9]
+        squares = (columns.T @ columns) ** 2
+        np.fill_diagonal(squares, 0)
+        count = len(squares)
+        generic = 3 * rank / (rank + 2) * squares.sum() ** 2
+        return bool(np.vdot(squares, squares) * count * (count - 1) < generic * (1.2 + 8 / max(count, 1)))
+
+    @property
+    def is_well_conditioned(self) -> bool:
+        """Whether the rows are about as near to orthogonal as independent entries of mean 0 make them."""
+        overlaps = self.rows @ self.rows.T - np.eye(len(self.rows))
+        return bool(np.vdot(overlaps, overlaps) < 1.3 * overlaps.size / self.n)
+
+
+def row_samples(sensing: Sensing) -> Iterator[RowSample]:
+    """Ever larger samples."""
+    count, most = min(sensing.n // 32 + 8, sensing.n // 2, 1024), min(sensing.m, MOST_INSPECTED)
+    while True:
+        count = min(count, most)
+        yield sensing.shared(("row sample", count), lambda: RowSample(sensing, count))  # noqa: B023
+        if count == most:
+            return
+        count *= 4

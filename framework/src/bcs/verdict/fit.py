@@ -1,101 +1,90 @@
-"""How closely one binary vector reproduces y."""
+"""Whether a binary vector reproduces y."""
 
 import math
 from functools import cached_property
 
 import numpy as np
 
-from bcs.core.precision import EPSILON
 from bcs.core.problem import Problem
-from bcs.core.sensing import Sensing
 
-TINY = 1e-300
-LISTABLE = 14  # unknowns, for trying every vector
 MOST_GRIDDED = 1_000_000  # entries of an A that may be whole numbers in other units
+FEW_ROWS = 6  # fewer than this show nothing of how errors are spread
+FEW_MISSES = 3  # rounding touches many rows, and a shortfall fewer than this
+BLOCK = 2**21  # entries of the residuals that are worked out at a time
 
 
-def within_errors(problem: Problem, residuals: np.ndarray) -> np.ndarray:
+class Fit:
+    """The residual of x. It `holds` if it is within the data's rounding and the stated noise."""
+
+    def __init__(self, problem: Problem, x: np.ndarray) -> None:
+        self.problem, self.x = problem, x
+        self.residual = problem.A @ x - problem.y
+        self.holds = bool(_within_errors(problem, self.residual)) and _long_sums_match(problem, x)
+
+    @cached_property
+    def misses(self) -> int | None:
+        """How many rows differ in decimal arithmetic, if the data are decimals."""
+        if self.problem.long_integers:
+            return sum(map(bool, self.remainder()))
+        step = None if self.problem.noise_std else self.problem.step
+        return None if step is None else int(np.count_nonzero(np.abs(self.residual) > step / 2))
+
+    @property
+    def may_fall_short(self) -> bool:
+        """Whether the residual could as well be a real shortfall, as with money, as rounding or noise."""
+        if not ((self.problem.has_short_decimals or self.problem.is_exact) and self.misses):
+            return False
+        return self.problem.m < FEW_ROWS or self.misses < FEW_MISSES
+
+    @property
+    def reproduces(self) -> bool:
+        return self.holds and not self.may_fall_short
+
+    def remainder(self, span: float = 1.0) -> list[float]:
+        """y - A x in decimal arithmetic, for levels that lie `span` apart."""
+        problem = self.problem
+        if problem.long_integers:
+            A, y = problem.long_integers
+            return (y - A[:, self.x == 1].sum(axis=1)).tolist()
+        step = problem.step or 1
+        return [
+            float(f"{count * step * span:.15g}") + 0.0 for count in np.rint(-self.residual / step).tolist()
+        ]
+
+    def distance(self, span: float = 1.0) -> float:
+        """|A x - y|, for levels that lie `span` apart."""
+        if self.problem.long_integers:
+            return math.hypot(*(min(abs(left), 1e300) for left in self.remainder()))
+        return abs(span) * float(np.linalg.norm(self.residual))
+
+
+def holding(problem: Problem, vectors: np.ndarray) -> np.ndarray:
+    """Those rows of `vectors` that hold. If some match decimals exactly, only these count."""
+    kept, exact = [], []
+    for part in np.array_split(vectors, len(vectors) * problem.m // BLOCK + 1):
+        residuals = (problem.A @ part.T).T - problem.y
+        holds = _within_errors(problem, residuals)
+        kept.append(part[holds])
+        if holds.any() and not problem.noise_std and problem.step:
+            exact.append(part[holds & np.all(np.abs(residuals) <= problem.step / 2, axis=1)])
+    found = np.vstack(exact if any(map(len, exact)) else kept)
+    return found[[_long_sums_match(problem, x) for x in found]] if problem.long_integers else found
+
+
+def _within_errors(problem: Problem, residuals: np.ndarray) -> np.ndarray:
     """Whether each residual, along the last axis, is one that the true x could have."""
-    if problem.is_integer:
-        return np.count_nonzero(residuals, axis=-1) == 0
+    if problem.is_exact and problem.step:
+        return np.all(np.abs(residuals) <= problem.step / 2, axis=-1)
     scale = problem.error_scale
-    # Whole numbers in other units, such as cents, look rounded and are not.
+    # Whole numbers in other units look rounded and are not.
     if not problem.y_precision.is_full and problem.m * problem.n <= MOST_GRIDDED and problem.integer_form:
         scale = 1e-10 / problem.sensing.row_weights
     scores = np.clip(residuals, -1e9 * scale, 1e9 * scale) / scale
     return np.vecdot(scores, scores) <= problem.tolerance**2
 
 
-def every_fit(problem: Problem) -> tuple[np.ndarray, np.ndarray]:
-    """Of all binary vectors, the one with the least residual, and those that fit."""
-    vectors = (np.arange(2**problem.n)[:, None] >> np.arange(problem.n) & 1).astype(float)
-    residuals = vectors @ problem.sensing.dense.T - problem.y
-    scaled = residuals if problem.noise_std else residuals * problem.sensing.row_weights
-    return vectors[np.vecdot(scaled, scaled).argmin()], vectors[within_errors(problem, residuals)]
-
-
-def is_listable(problem: Problem) -> bool:
-    return problem.n <= LISTABLE and problem.m << problem.n <= 2**22
-
-
-def column_energies(sensing: Sensing) -> np.ndarray | float:
-    """Squared column norms once the rows have unit norm; for an operator, their mean."""
-    if sensing.is_dense:
-        return np.einsum("i,ij,ij->j", sensing.row_weights**2, sensing.A, sensing.A)
-    return sensing.row_weights**2 @ sensing.A.power(2) if sensing.is_sparse else sensing.m / sensing.n
-
-
-class Fit:
-    """The residual of x. `variance` and `flip_odds` take the rows at unit norm."""
-
-    def __init__(self, problem: Problem, x: np.ndarray) -> None:
-        self.problem, self.x = problem, x
-        self.residual = problem.A @ x - problem.y
-        self.holds = bool(within_errors(problem, self.residual))
-
-    @cached_property
-    def variance(self) -> float:
-        """The error's variance in a row: what is seen, but no less than the stated noise or float64 gives."""
-        problem, weights = self.problem, self.problem.sensing.row_weights
-        weighted = self.residual * weights
-        stated = problem.noise_std * weights if problem.noise_std else 0 * weights
-        return max(weighted @ weighted, stated @ stated) / max(problem.m, 1) + 64 * EPSILON**2
-
-    @cached_property
-    def flip_odds(self) -> float:
-        """The likelihood of all vectors one bit away from x, over that of x."""
-        sensing = self.problem.sensing
-        slopes = sensing.A.T @ (self.residual * sensing.row_weights**2)
-        costs = (
-            sensing.shared("column energies", lambda: column_energies(sensing)) + (2 - 4 * self.x) * slopes
-        )
-        return float(np.exp(np.clip(costs / (-2 * self.variance), -100, 100)).sum())
-
-    @cached_property
-    def _density(self) -> float:
-        problem = self.problem
-        ones = float(self.x.sum()) if problem.density is None else problem.n * problem.density
-        return (ones + 0.5) / (problem.n + 1)
-
-    @cached_property
-    def _length(self) -> float:
-        """Nats needed to write x down."""
-        ones = float(self.x.sum())
-        return -ones * math.log(self._density) - (self.problem.n - ones) * math.log1p(-self._density)
-
-    @cached_property
-    def surprise(self) -> float:
-        """Nats needed to describe y by way of x. Of two attempts, the one that needs fewer is better."""
-        problem, squares = self.problem, float(self.residual @ self.residual)
-        if problem.noise_std:
-            return self._length + squares / (2 * problem.noise_std**2)
-        # Unknown errors may be alike in all rows, or in proportion to each row's norm.
-        alike = problem.m / 2 * math.log(squares / max(problem.m, 1) + TINY)
-        scaled = problem.m / 2 * math.log(self.variance) - float(np.log(problem.sensing.row_weights).sum())
-        return self._length + min(alike, scaled)
-
-    @property
-    def is_telling(self) -> bool:
-        """Whether x comes closer to y than the best of all binary vectors would come by luck."""
-        gain = self.problem.m / 2 * math.log(self._density * (1 - self._density) / self.variance)
-        return gain > self._length + 5
+def _long_sums_match(problem: Problem, x: np.ndarray) -> bool:
+    if problem.long_integers is None:
+        return True
+    A, y = problem.long_integers
+    return all(row[x == 1].sum() == total for row, total in zip(A, y, strict=True))

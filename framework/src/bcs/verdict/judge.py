@@ -1,23 +1,22 @@
-"""Weighs the evidence for one answer, and gives it a status."""
+"""Weighs the evidence for one answer, and gives it a status. When in doubt, it claims less."""
 
 import math
-from collections.abc import Iterable, Iterator
+import time
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 import numpy as np
 
-from bcs.core.problem import Problem
 from bcs.core.solution import Solution, Status
-from bcs.verdict.certificate import is_certified
-from bcs.verdict.chance import Spread
-from bcs.verdict.dependence import null_moves
-from bcs.verdict.fit import LISTABLE, Fit, every_fit, is_listable, within_errors
-from bcs.verdict.structure import Inspection
+from bcs.verdict.certificate import is_each_bit_pinned, is_separated
+from bcs.verdict.chance import Spread, row_samples
+from bcs.verdict.contest import NEGLIGIBLE_IN_NOISE, Contest
+from bcs.verdict.fit import Fit, holding
+from bcs.verdict.listing import MOST_UNKNOWNS, QUICK, list_rivals
+from bcs.verdict.second_fit import look_for_second_fit
 
-NEGLIGIBLE = 1e-6
-NEGLIGIBLE_IN_NOISE = 1e-3
-MOST_INSPECTED = 4096  # rows
 MOST_DENSIFIED = 4_000_000  # entries of a sparse matrix or an operator
+MOST_SHOWN = 10_000  # other fits that the verdict finds by itself
 
 
 @dataclass
@@ -25,83 +24,115 @@ class Verdict:
     status: Status
     evidence: str | None = None  # why x is the only fit: "search", "chance" or "certificate"
     alternatives: list[np.ndarray] = field(default_factory=list)
+    is_complete: bool = False  # whether no vector reproduces y beyond x and the alternatives
+
+
+@dataclass
+class Inquiry:
+    """The search for evidence that x wins a contest. `rivals` gathers the vectors met on the way."""
+
+    contest: Contest
+    rivals: np.ndarray
+    deadline: float
+    is_complete: bool
+
+    def evidence(self, solution: Solution) -> str | None:
+        contest, problem = self.contest, self.contest.fit.problem
+        if contest.is_open_among(self.rivals):
+            return self._listed() if problem.n <= QUICK and not self.is_complete else None
+        if solution.complete and self._is_covered_by_a_search():
+            return "search"
+        if not problem.m or time.monotonic() > self.deadline or contest.is_open_to_flips():
+            return self._listed() if problem.n <= QUICK and not contest.is_blurred else None
+        if problem.sensing.generic and self._is_unlikely(Spread.independent(problem.m, problem.n)):
+            return "chance"
+        may_be_dense = problem.sensing.is_dense or problem.m * problem.n <= MOST_DENSIFIED
+        for kind in (
+            self._listed if problem.n <= QUICK else None,
+            self._by_chance
+            if may_be_dense and not (problem.sensing.generic or solution.is_ambiguous)
+            else None,
+            self._listed if QUICK < problem.n <= MOST_UNKNOWNS else None,
+            self._certified if not problem.sensing.generic or 2 * problem.m > problem.n else None,
+        ):
+            if kind and (evidence := kind()):
+                return evidence
+            if contest.is_open_among(self.rivals):
+                break
+        return None
+
+    def _is_covered_by_a_search(self) -> bool:
+        """Whether every rival that matters is one that a complete search must have listed."""
+        contest, problem = self.contest, self.contest.fit.problem
+        if not contest.is_blurred:
+            return True
+        if problem.noise_std:
+            widening = float((contest.errors / problem.error_scale).max(initial=1))
+            return (contest.misfit + contest.lead) * widening**2 <= problem.tolerance**2
+        return False
+
+    def _is_unlikely(self, spread: Spread, variance: float = 0) -> bool:
+        bound = min(self.contest.negligible, NEGLIGIBLE_IN_NOISE)
+        return spread.log_rivals(max(self.contest.variance, variance)) < math.log(bound)
+
+    def _meet(self, vectors: Iterable[np.ndarray]) -> None:
+        self.rivals = _others(self.contest.fit.x, [*self.rivals, *vectors])
+
+    def _listed(self) -> str | None:
+        if time.monotonic() > self.deadline:
+            return None
+        vectors, is_complete = list_rivals(self.contest)
+        self._meet(vectors[:MOST_SHOWN])
+        self.is_complete |= (
+            is_complete and len(vectors) <= MOST_SHOWN and not self.contest.fit.problem.noise_std
+        )
+        return "search" if is_complete and not self.contest.is_open_among(self.rivals) else None
+
+    def _by_chance(self) -> str | None:
+        """Generic columns would leave no rival, A looks generic, and a search finds none."""
+        is_unlikely = False
+        for sample in row_samples(self.contest.fit.problem.sensing):
+            if not sample.is_isotropic or time.monotonic() > self.deadline:
+                return None
+            if is_unlikely := self._is_unlikely(sample.spread, sample.grid_variance):
+                break
+        if not is_unlikely or not (findings := look_for_second_fit(self.contest, self.deadline)):
+            return None
+        self._meet(self.contest.fit.x + sign * move for move in findings.moves for sign in (1, -1))
+        return "chance" if findings.is_generic and not self.contest.is_open_among(self.rivals) else None
+
+    def _certified(self) -> str | None:
+        proofs = [is_separated, is_each_bit_pinned]
+        if self.contest.is_blurred:
+            proofs.reverse()
+        return "certificate" if any(proof(self.contest, self.deadline) for proof in proofs) else None
 
 
 def judge(fit: Fit, solution: Solution, deadline: float = math.inf) -> Verdict:
-    """`fit` is of `solution.x`. Only the search for a certificate heeds the deadline."""
+    """`fit` is of `solution.x`. Past the deadline, no more evidence is sought."""
     problem = fit.problem
-    if not fit.holds:
-        # Where the noise is unknown, a residual counts as noise if no other vector could come as close.
-        may_be_noise = problem.noise_std is None and not problem.is_integer
-        if may_be_noise and (evidence := _uniqueness(fit, deadline)):
-            return Verdict(Status.RECOVERED, evidence)
-        return Verdict(Status.INFEASIBLE if solution.complete else Status.NO_FIT)
+    rivals, is_complete = _others(fit.x, solution.alternatives), solution.complete
+    if contest := Contest.of(fit):
+        inquiry = Inquiry(contest, rivals, deadline, is_complete)
+        if evidence := inquiry.evidence(solution):
+            return Verdict(Status.RECOVERED, evidence, is_complete=evidence == "search")
+        rivals, is_complete = inquiry.rivals, inquiry.is_complete
 
-    if others := _fitting(fit, solution.alternatives):
-        return Verdict(Status.FITS, alternatives=others)
-    if solution.complete:
-        return Verdict(Status.RECOVERED, "search")
-    if is_listable(problem):
-        others = _fitting(fit, every_fit(problem)[1])
-        return Verdict(Status.FITS, alternatives=others) if others else Verdict(Status.RECOVERED, "search")
-    if evidence := _uniqueness(fit, deadline):
-        return Verdict(Status.RECOVERED, evidence)
-    moved = (fit.x + sign * move for move in _null_moves(problem) for sign in (1, -1))
-    return Verdict(Status.FITS, alternatives=_fitting(fit, moved))
+    holders = holding(problem, np.vstack([fit.x, rivals])) if len(rivals) else rivals
+    others = [x for x in holders if not np.array_equal(x, fit.x)]
+    if others and problem.has_short_decimals and fit.misses != 0:
+        others = [x for x in others if Fit(problem, x).reproduces]
+    if fit.reproduces:
+        return Verdict(Status.FITS, None, others, is_complete)
+    is_stated = problem.is_exact or problem.noise_std is not None
+    is_proved = solution.complete and is_stated and not (fit.holds or len(holders))
+    return Verdict(Status.INFEASIBLE if is_proved else Status.NO_FIT, None, others, is_complete)
 
 
-def _fitting(fit: Fit, candidates: Iterable[np.ndarray]) -> list[np.ndarray]:
-    """The candidates that are binary, differ from x and from each other, and fit."""
-    distinct = {(x == 1).tobytes(): x for x in map(np.asarray, candidates) if np.all((x == 0) | (x == 1))}
-    distinct.pop((fit.x == 1).tobytes(), None)
-    if not distinct:
-        return []
-    vectors, problem = np.array(list(distinct.values()), float), fit.problem
-    return list(vectors[within_errors(problem, (problem.A @ vectors.T).T - problem.y)])
-
-
-def _uniqueness(fit: Fit, deadline: float) -> str | None:
-    problem = fit.problem
-    negligible = NEGLIGIBLE_IN_NOISE if problem.noise_std else NEGLIGIBLE
-    if fit.flip_odds > negligible:
-        return None
-    if problem.sensing.generic:
-        rivals = Spread.independent(problem.m, problem.n).log_rivals(fit.variance)
-        return "chance" if rivals < math.log(negligible) else None
-    looked_generic = False
-    for sample in _inspections(problem):
-        if sample.spread is None:
-            break
-        looked_generic = True
-        if sample.spread.log_rivals(max(fit.variance, sample.grid_variance)) > math.log(negligible):
-            continue
-        # Columns that differ by little more than the errors are as good as equal.
-        if fit.variance > 1e-26 and sample.closest_pair < -8 * fit.variance * math.log(negligible):
-            continue
-        if _null_moves(problem):
-            break
-        return "chance"
-    if looked_generic and not fit.holds:
-        return None
-    return "certificate" if is_certified(fit, deadline) else None
-
-
-def _inspections(problem: Problem) -> Iterator[Inspection]:
-    """Ever larger samples of the rows."""
-    sensing = problem.sensing
-    if problem.n <= LISTABLE or not (sensing.is_dense or problem.m * problem.n <= MOST_DENSIFIED):
-        return
-    count, most = min(problem.n // 32 + 8, 1024), min(problem.m, MOST_INSPECTED)
-    while True:
-        count = min(count, most)
-        yield sensing.shared(("inspection", count), lambda: Inspection(sensing, count))  # noqa: B023
-        if count == most:
-            return
-        count *= 4
-
-
-def _null_moves(problem: Problem) -> list[np.ndarray]:
-    sensing = problem.sensing
-    if sensing.generic or not sensing.m:
-        return []
-    return sensing.shared("null moves", lambda: null_moves(sensing))
+def _others(x: np.ndarray, candidates: Iterable[np.ndarray]) -> np.ndarray:
+    """The candidates that are binary, and differ from x and from each other."""
+    vectors = np.array(list(candidates), float).reshape(-1, len(x))
+    if not len(vectors):
+        return vectors
+    vectors = vectors[np.all((vectors == 0) | (vectors == 1), axis=1) & np.any(vectors != x, axis=1)]
+    return np.array(list({vector.tobytes(): vector for vector in vectors + 0.0}.values())).reshape(-1, len(x))

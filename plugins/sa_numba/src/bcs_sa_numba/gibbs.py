@@ -13,10 +13,11 @@ from bcs_sa_numba.marginals import Marginals
 if TYPE_CHECKING:
     from bcs_sa_numba.tempering import Ladders
 import os
+
 STEP = 0.005  # nominal seconds
 FIRST_STAGE, LONGEST_STAGE = 12, 100  # rounds
 FEWEST_STAGES = 2
-GATE=float(os.environ.get("GATE",3))
+GATE = float(os.environ.get("GATE", 3))
 
 
 @dataclass

@@ -48,7 +48,9 @@ def _weigh(
 
 
 @intrinsic
-def _subtract(typing: Any, residuals: Any, change: Any, rows: Any, values: Any, first: Any, last: Any) -> Typed:
+def _subtract(
+    typing: Any, residuals: Any, change: Any, rows: Any, values: Any, first: Any, last: Any
+) -> Typed:
     """residuals -= a change, for the column a with these entries."""
 
     def generate(context: Any, b: Any, signature: Any, args: Any) -> None:

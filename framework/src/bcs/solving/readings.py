@@ -1,0 +1,85 @@
+"""Decimals may be exact, as money is, or rounded, as readings are. A match in decimal arithmetic wins."""
+
+import time
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+
+from bcs.core.problem import Problem
+from bcs.core.solution import Context, Status
+from bcs.solving.answers import Answer
+from bcs.verdict import Fit
+from bcs.verdict.fit import FEW_ROWS
+
+FIRST_SHARE = 0.75  # of the time, for an exact match
+
+
+def search_both_readings(
+    search: Callable[[Problem, Context], Answer], problem: Problem, ctx: Context
+) -> Answer:
+    """Search the likelier reading of the digits first, and the other one if that leaves a doubt."""
+    if problem.m >= FEW_ROWS or not problem.has_short_decimals or not _has_two_readings(problem):
+        answer = search(problem, ctx)
+        if not wants_exact_match(answer):
+            return answer
+        if (closest := _closest(answer, ctx)).fit.misses == 0 or not _may_go_on(answer, ctx):
+            return closest
+        exact = search(problem.taken_exactly(), _fresh(ctx, 1))
+        return _restated(exact, problem, ctx) if exact.fit.holds else closest
+
+    exact = search(problem.taken_exactly(), first := _fresh(ctx, FIRST_SHARE))
+    ctx.deadline, ctx.untimed = ctx.deadline + first.untimed - ctx.untimed, first.untimed
+    if exact.fit.holds or exact.was_interrupted:
+        return _restated(exact, problem, ctx)
+    rounded = _closest(search(problem, replace(_fresh(ctx, 1), find_all=False)), ctx)
+    return (
+        rounded
+        if rounded.fit.holds or _size(rounded.fit) <= _size(exact.fit)
+        else _restated(exact, problem, ctx)
+    )
+
+
+def wants_exact_match(answer: Answer) -> bool:
+    """Whether x needs rounding to fit, while another vector might not."""
+    fit = answer.fit
+    is_open = fit.holds and answer.verdict.status is not Status.RECOVERED
+    return is_open and bool(fit.misses) and _has_two_readings(fit.problem)
+
+
+def _has_two_readings(problem: Problem) -> bool:
+    """Solvers take a problem that has an integer form exactly in any case."""
+    return not (problem.is_exact or problem.noise_std) and problem.integer_form is None
+
+
+def _may_go_on(answer: Answer, ctx: Context) -> bool:
+    return not (answer.solution.complete or answer.was_interrupted or ctx.expired)
+
+
+def _fresh(ctx: Context, share: float) -> Context:
+    return replace(ctx, deadline=time.monotonic() + share * ctx.remaining, start=None)
+
+
+def _size(fit: Fit) -> float:
+    return float(np.linalg.norm(fit.residual * fit.problem.sensing.row_weights))
+
+
+def _closest(answer: Answer, ctx: Context) -> Answer:
+    """The answer with the closest of its vectors as x."""
+    problem, solution = answer.fit.problem, answer.solution
+    if not (answer.fit.holds and solution.alternatives):
+        return answer
+    vectors = np.array([answer.fit.x, *solution.alternatives], float)
+    best = np.linalg.norm(
+        ((problem.A @ vectors.T).T - problem.y) * problem.sensing.row_weights, axis=1
+    ).argmin()
+    closest = Answer.of(problem, replace(solution, estimate=vectors[best], alternatives=list(vectors)))
+    closest.was_interrupted = answer.was_interrupted
+    return closest.judged(ctx)
+
+
+def _restated(exact: Answer, problem: Problem, ctx: Context) -> Answer:
+    """An answer to the exact reading, judged on the data as they were given."""
+    answer = Answer.of(problem, replace(exact.solution, complete=exact.solution.complete and exact.fit.holds))
+    answer.was_interrupted = exact.was_interrupted
+    return answer.judged(ctx)

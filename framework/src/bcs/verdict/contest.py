@@ -1,0 +1,125 @@
+"""The errors that y may hold, and the odds that they give a rival against x."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from bcs.core.precision import sample_magnitudes
+from bcs.core.sensing import Sensing
+from bcs.verdict.fit import Fit, holding
+from bcs.verdict.noise import noise_levels
+
+NEGLIGIBLE = 1e-6  # odds
+NEGLIGIBLE_IN_NOISE = 1e-4
+CHOSEN = 5  # entries of no more sizes than this, such as 0.5 and 1, were not rounded
+
+
+@dataclass
+class Contest:
+    """x against every other vector. `errors` is the standard deviation of each row of A x - y at the truth."""
+
+    fit: Fit
+    errors: np.ndarray
+    negligible: float = NEGLIGIBLE
+    is_blurred: bool = False  # whether a vector that does not reproduce y may still be the truth
+
+    @classmethod
+    def of(cls, fit: Fit) -> "Contest | None":
+        """None if nothing accounts for the residual."""
+        problem = fit.problem
+        if fit.may_fall_short or not (fit.holds or (problem.noise_std is None and not problem.is_exact)):
+            return None
+        if problem.noise_std and problem.sensing.generic:
+            return cls(fit, problem.error_scale, NEGLIGIBLE_IN_NOISE, is_blurred=True)
+        if problem.noise_std or not fit.holds:
+            return _in_noise(fit)
+        if fit.misses == 0 and not problem.is_exact:
+            return _for_matching_decimals(fit)
+        return cls(fit, problem.error_scale)
+
+    @property
+    def lead(self) -> float:
+        """By how much a rival's misfit must exceed that of x for its odds to be negligible."""
+        return -2 * math.log(self.negligible)
+
+    @cached_property
+    def misfit(self) -> float:
+        """The sum of the squared residuals of x, in units of the errors."""
+        return float(np.sum((self.fit.residual / self.errors) ** 2))
+
+    @cached_property
+    def variance(self) -> float:
+        """The errors' variance in a typical row, once the rows have unit norm."""
+        problem, sensing = self.fit.problem, self.fit.problem.sensing
+        errors = self.errors if self.is_blurred else np.maximum(problem.rounding, np.abs(self.fit.residual))
+        if self.fit.misses == 0 and problem.step:  # sums on a grid coincide as if blurred by one step
+            errors = np.full(problem.m, problem.step / math.sqrt(12)).clip(self.errors * self.is_blurred)
+        scaled = (errors * sensing.row_weights)[sensing.row_norms > 0]
+        return float(scaled @ scaled) / max(len(scaled), 1) + 1e-32
+
+    def is_open_among(self, vectors: np.ndarray) -> bool:
+        """Whether these other vectors, together, are too likely to be set aside."""
+        problem = self.fit.problem
+        if not len(vectors):
+            return False
+        if not self.is_blurred:
+            return len(holding(problem, vectors)) > 0
+        scores = ((problem.A @ vectors.T).T - problem.y) / self.errors
+        return self._are_likely(
+            np.vecdot(scores, scores) - self.misfit, vectors.sum(axis=1) - self.fit.x.sum()
+        )
+
+    def is_open_to_flips(self) -> bool:
+        """The same for the vectors that are one bit away from x."""
+        sensing, signs = self.fit.problem.sensing, 1 - 2 * self.fit.x
+        unit = float(self.errors.max())
+        weights = (unit / np.maximum(self.errors, 1e-100 * unit)) ** 2
+        slopes = sensing.A.T @ (self.fit.residual * weights)
+        return self._are_likely((column_energies(sensing, weights) + 2 * signs * slopes) / unit / unit, signs)
+
+    def _are_likely(self, extra_misfits: np.ndarray, extra_ones: np.ndarray) -> bool:
+        """A density counts where it speaks for a rival, and never where it speaks for x."""
+        problem = self.fit.problem
+        ones = self.fit.x.sum() if problem.density is None else problem.n * problem.density
+        favour = np.maximum(extra_ones * math.log((ones + 0.5) / (problem.n - ones + 0.5)), 0)
+        return bool(np.exp(np.clip(favour - extra_misfits / 2, -100, 0)).sum() > self.negligible)
+
+
+def column_energies(sensing: Sensing, weights: np.ndarray) -> np.ndarray | float:
+    """Weighted sums of the squares in each column; for an operator, their mean."""
+    if sensing.is_dense:
+        return np.einsum("i,ij,ij->j", weights, sensing.A, sensing.A)
+    return weights @ (sensing.A.power(2) if sensing.is_sparse else sensing.row_norms**2 / sensing.n)
+
+
+def _in_noise(fit: Fit) -> Contest | None:
+    problem, levels = fit.problem, noise_levels(fit)
+    if levels is None:
+        return None
+    if not problem.noise_std:  # a level that is estimated has Student's tails
+        lead = -2 * math.log(NEGLIGIBLE_IN_NOISE)
+        levels = levels * math.sqrt(problem.m * math.expm1(lead / problem.m) / lead)
+    return Contest(fit, np.maximum(levels, problem.error_scale), NEGLIGIBLE_IN_NOISE, is_blurred=True)
+
+
+def _for_matching_decimals(fit: Fit) -> Contest:
+    """Rounded readings may match by luck. Each row that matches makes it likelier that they are exact."""
+    problem, step, terms = fit.problem, fit.problem.step or 0, fit.x.sum() + 2
+    of_entries = _last_digit(problem.sensing) * math.sqrt(terms / 12)
+    errors = np.maximum(problem.rounding * math.sqrt(terms / (problem.n + 2)), of_entries)
+    evidence = np.log(np.maximum(errors * math.sqrt(2 * math.pi) / step, 1)).sum()
+    if evidence > -math.log(NEGLIGIBLE) or errors.max(initial=0) < step / 4:
+        exact = problem.error_scale if problem.y_precision.relative > 1e-9 else np.full(problem.m, step / 64)
+        return Contest(fit, np.minimum(exact, problem.error_scale))
+    negligible = min(NEGLIGIBLE_IN_NOISE * math.exp(evidence), 0.01)
+    return Contest(fit, np.maximum(errors, step / 4), negligible, is_blurred=True)
+
+
+def _last_digit(sensing: Sensing) -> float:
+    """The step to which A's entries may have been rounded, or 0 if they are whole or were chosen."""
+    if not sensing.places or sensing.entries is None:
+        return 0.0
+    counts = np.unique(np.rint(sample_magnitudes(sensing.entries.ravel()) * 10.0**sensing.places)).astype(int)
+    return 10.0**-sensing.places if len(counts) > CHOSEN and np.gcd.reduce(counts) == 1 else 0.0

@@ -1,0 +1,103 @@
+"""Whether a residual behaves like noise. A wrong unit, offset or model leaves a pattern in it."""
+
+import math
+
+import numpy as np
+
+from bcs.core.sensing import Sensing
+from bcs.verdict.fit import FEW_ROWS, Fit
+
+UNLIKELY = 1e-3  # the chance that true noise fails one test
+WILD = 10  # a row is, if it misses by this many times what the others do
+MOST_REGRESSED = 2e9  # rows times squared columns
+
+
+def noise_levels(fit: Fit) -> np.ndarray | None:
+    """For each row, the standard deviation of the noise that the residual shows. None if it is not noise."""
+    problem, sensing = fit.problem, fit.problem.sensing
+    stated = problem.noise_std or 0.0
+    # A row that reads 0 where nothing contributes says nothing about noise.
+    rows = (sensing.row_norms > 0) & ((problem.y != 0) | (fit.residual != 0))
+    if np.count_nonzero(rows) < FEW_ROWS:
+        return np.full(problem.m, stated) if stated else None
+
+    follows_rows = not stated and _follows_row_norms(fit.residual[rows], sensing.row_norms[rows])
+    weights = sensing.row_weights if follows_rows else np.ones(problem.m)
+    residual = fit.residual * weights
+    unit = float(np.abs(residual).max()) or stated
+    residual, weights = residual / unit, weights / unit
+    seen = float(np.mean(residual[rows] ** 2))
+    floor = (stated / unit) ** 2
+    if not fit.x.any() and not seen > floor / 9 > 0:
+        return None  # x explains nothing, and y may just be in a smaller unit
+    if not stated and not _is_evenly_spread(residual[rows], (problem.step or 0) * weights[rows]):
+        return None
+
+    sums = problem.y + fit.residual
+    sums = sums / (np.abs(sums).max() or 1)
+    trends = (np.column_stack([np.ones(problem.m), sums, sums**2]) * weights[:, None])[rows]
+    if _explains(np.linalg.qr(trends)[0], residual[rows], floor):
+        return None
+    variances = [seen, floor, _variance_along_columns(sensing, residual, weights)]
+    if (basis := _column_basis(sensing, follows_rows)) is not None:
+        if _explains(basis[rows], residual[rows], floor):
+            return None
+        variances.append(float(np.mean((residual @ basis) ** 2)) * _lower_limit(basis.shape[1]))
+    return math.sqrt(max(variances)) / weights
+
+
+def _follows_row_norms(residual: np.ndarray, norms: np.ndarray) -> bool:
+    """Whether noise in proportion to each row's norm is far likelier than noise that is alike in all."""
+    norms = norms / np.exp(np.log(norms).mean())
+    return len(norms) * math.log(np.linalg.norm(residual) / np.linalg.norm(residual / norms) + 1e-300) > 2
+
+
+def _is_evenly_spread(residual: np.ndarray, steps: np.ndarray) -> bool:
+    """Noise has neither a wild row nor a crowd of rows that fit far better than the rest."""
+    from scipy.special import bdtrc
+
+    sizes, count = np.sort(np.maximum(np.abs(residual), steps / 2)), len(residual)
+    if sizes[-1] > WILD * math.sqrt(np.mean(sizes[:-1] ** 2)):
+        return False
+    # Heavy tails put more rows near zero, so three times a Gaussian's share is allowed.
+    shares = np.minimum(2.4 * sizes / math.sqrt(np.mean(sizes**2)), 1)
+    return bool(bdtrc(np.arange(count), count, shares)[2:].min() > UNLIKELY)
+
+
+def _explains(basis: np.ndarray, residual: np.ndarray, least_variance: float) -> bool:
+    """The F-test of a regression on orthonormal columns."""
+    from scipy.special import fdtrc
+
+    count = basis.shape[1]
+    spare = len(residual) - count
+    if spare < 1:
+        return False
+    explained = float(np.sum((residual @ basis) ** 2))
+    unexplained = max((float(residual @ residual) - explained) / spare, least_variance, 1e-30)
+    return bool(fdtrc(count, spare, explained / count / unexplained) < UNLIKELY)
+
+
+def _variance_along_columns(sensing: Sensing, residual: np.ndarray, weights: np.ndarray) -> float:
+    """Only noise along A's columns can mislead. Repeated readings and slow drifts put more of it there."""
+    weights = weights / np.linalg.norm(sensing.row_norms * weights)
+    overlaps = sensing.A.T @ (residual * weights)
+    return float(np.sum((overlaps - overlaps.mean()) ** 2)) * _lower_limit(min(sensing.m, sensing.n))
+
+
+def _lower_limit(count: int) -> float:
+    """The factor that takes a standard error off a variance estimated from this many values."""
+    return 1 / (1 + math.sqrt(2 / count))
+
+
+def _column_basis(sensing: Sensing, unit_rows: bool) -> np.ndarray | None:
+    """Orthonormal columns that span those of a tall A."""
+    if sensing.m <= sensing.n or sensing.m * sensing.n**2 > MOST_REGRESSED:
+        return None
+
+    def compute() -> np.ndarray | None:
+        A = sensing.dense * (sensing.row_weights[:, None] if unit_rows else sensing.scale**-0.5)
+        values, vectors = np.linalg.eigh(A.T @ A)
+        kept = values > 1e-12 * values[-1]
+        return A @ (vectors[:, kept] / np.sqrt(values[kept]))
+
+    return sensing.shared(("column basis", unit_rows), compute)

@@ -1,0 +1,151 @@
+"""A brief search for a second fit, which comes before any claim that rests on chance.
+
+A second fit is a set of bits whose columns, each turned the way that its bit would flip, add up to nothing.
+Message passing ranks the columns by how likely they are to belong to such a set, and elimination settles it.
+"""
+
+import math
+import time
+from dataclasses import dataclass, field
+from itertools import islice
+
+import numpy as np
+
+from bcs.core.sensing import Sensing
+from bcs.verdict.certificate import separations
+from bcs.verdict.chance import row_samples
+from bcs.verdict.coincidence import dependencies
+from bcs.verdict.contest import Contest
+
+ALWAYS_WHITENED = 2e7  # rows squared times columns
+PASSES, THRESHOLD = 8, 1.2  # of message passing, and the deviations by which a column must stand out
+MOST_STEPS = 400  # towards a separation
+ENOUGH_LOOKS = 16  # at one A, after which the right-hand sides of a batch need no more
+MOST_PAIRED, BLOCK = 16384, 1024  # columns, in the search for close pairs
+
+
+@dataclass
+class Findings:
+    """What the searches at one A have shown."""
+
+    moves: list[np.ndarray] = field(default_factory=list)  # with entries -1, 0 and 1, that barely change A x
+    is_generic: bool = True
+    looks: int = 0
+
+
+def look_for_second_fit(contest: Contest, deadline: float) -> Findings | None:
+    """None if there is no time for it."""
+    sensing, x = contest.fit.problem.sensing, contest.fit.x
+    findings = sensing.shared("findings", Findings)
+    if findings.looks >= ENOUGH_LOOKS:
+        return findings
+    if (B := _conditioned(sensing, contest.variance, deadline)) is None:
+        return None
+    findings.looks += 1
+    signs = (1 - 2 * x).astype(np.float32)
+    energies = np.einsum("ij,ij->j", B, B) + np.float32(1e-12)
+    # If x is sparse, a second fit drops a greater share of its ones than of its zeros.
+    density = (x.sum() + 1) / (len(x) + 2)
+    shares = np.where(x == 1, 0.5 / density, 0.5 / (1 - density)).astype(np.float32)
+
+    start = shares
+    if 2 * len(B) > len(x) and (shortfalls := _shortfalls(B, signs, findings, deadline)) is not None:
+        start = shortfalls
+    starts = [start]
+    if energies.max() > 2 * np.median(energies) or 2 * len(B) <= len(x) <= 400:
+        starts.append(np.arange(len(x)) == energies.argmax())  # a sum of columns is longer than they are
+    for start in starts:
+        ranking = np.argsort(-_suspicion(B, signs, energies, shares, start.astype(np.float32)))
+        found = dependencies(sensing, ranking, next(row_samples(sensing)).grid_variance > 0)
+        findings.is_generic &= not found
+        if contest.is_blurred:
+            found += _weakest(B, ranking)
+        findings.moves += [np.rint(vector / np.abs(vector).max()) for vector in found]
+    if contest.is_blurred and findings.looks == 1:
+        findings.is_generic &= sensing.n <= MOST_PAIRED
+        findings.moves += _closest_pairs(B, energies) if findings.is_generic else []
+    return findings if time.monotonic() < deadline else None
+
+
+def _conditioned(sensing: Sensing, variance: float, deadline: float) -> np.ndarray | None:
+    """A in single precision, with rows that are near to orthonormal as far as they rise above the errors."""
+    m, n = sensing.m, sensing.n
+    work = min(m, n) ** 2 * max(m, n)
+    ridge = 4.0 ** math.ceil(math.log(max(variance, 1e-13), 4))
+
+    def whitened() -> np.ndarray:
+        rows = sensing.dense * sensing.row_weights[:, None]
+        if m > n:
+            rows = np.linalg.qr(rows, mode="r")
+        gram = rows @ rows.T
+        lower = np.linalg.cholesky(gram + max(ridge, 1e-14 * np.trace(gram)) * np.eye(len(rows)))
+        return np.linalg.solve(lower, rows).astype(np.float32)
+
+    def scaled() -> np.ndarray:
+        rows = np.empty((m, n), np.float32)
+        return np.multiply(sensing.dense, sensing.row_weights[:, None], out=rows, casting="same_kind")
+
+    if work > ALWAYS_WHITENED and m <= n and next(row_samples(sensing)).is_well_conditioned:
+        return sensing.shared("unit rows", scaled)
+    return (
+        sensing.shared(("conditioned", ridge), whitened)
+        if time.monotonic() + 1e-10 * work < deadline
+        else None
+    )
+
+
+def _shortfalls(B: np.ndarray, signs: np.ndarray, findings: Findings, deadline: float) -> np.ndarray | None:
+    """Rules out large sets, and says which columns are left in doubt.
+
+    The margins of a set that cancels add up to 0, so it has no more members than the squared shortfall.
+    With clearly more than half as many rows as columns, a generic matrix lets that fall to 0.
+    """
+    m, n = B.shape
+    lacking = np.ones_like(signs)
+    for _, margins in islice(separations(B.__matmul__, B.T.__matmul__, signs), MOST_STEPS):
+        lacking = np.maximum(1 - margins, 0)
+        if lacking @ lacking < max(12, n / 16) or time.monotonic() > deadline:
+            return lacking
+    findings.moves.append((signs * (lacking > 0.5)).astype(float))
+    findings.is_generic &= 2 * m - n < 3 * math.sqrt(n)
+    return lacking
+
+
+def _suspicion(
+    B: np.ndarray, signs: np.ndarray, energies: np.ndarray, shares: np.ndarray, start: np.ndarray
+) -> np.ndarray:
+    """Approximate message passing for sparse u >= 0 with B (signs u) = 0. Returns a score for each column."""
+    m, factors, bonus = len(B), signs / np.sqrt(energies), 0.3 * np.log(shares)
+    u, scores, reaction = start * np.sqrt(energies), np.zeros_like(start), np.zeros(m, np.float32)
+    is_pinned = np.count_nonzero(start) == 1
+    for done in range(PASSES):
+        residual = reaction - B @ (u * factors)
+        deviation = math.sqrt(float(residual @ residual) / m) + 1e-9
+        fields = (u + (residual @ B) * factors) / deviation + bonus
+        u = np.maximum(fields - THRESHOLD * (1 if is_pinned else done / PASSES), 0)
+        reaction = residual * (np.count_nonzero(u) / m / deviation)
+        scores = scores / 2 + fields
+    return scores
+
+
+def _weakest(B: np.ndarray, ranking: np.ndarray) -> list[np.ndarray]:
+    """The combination of the first suspects that comes closest to cancelling."""
+    chosen = ranking[: min(max(len(B) // 2, 1), 32)]
+    columns, vector = B[:, chosen].astype(float), np.zeros(len(ranking))
+    vector[chosen] = np.linalg.eigh(columns.T @ columns)[1][:, 0]
+    return [vector]
+
+
+def _closest_pairs(B: np.ndarray, energies: np.ndarray) -> list[np.ndarray]:
+    """In each block of columns, the moves that swap those most alike with their closest partners."""
+    moves = []
+    for start in range(0, len(energies), BLOCK):
+        block = slice(start, start + BLOCK)
+        overlaps = B[:, block].T @ B[:, start:]
+        gaps = energies[block, None] + energies[start:] - 2 * np.abs(overlaps)
+        np.fill_diagonal(gaps, np.inf)
+        for first in np.argsort(gaps.min(axis=1))[:16]:
+            move, second = np.zeros(len(energies)), gaps[first].argmin()
+            move[[start + first, start + second]] = 1, -np.sign(overlaps[first, second])
+            moves.append(move)
+    return moves
