@@ -5,8 +5,6 @@ import math
 import os
 import re
 import sys
-from collections import Counter
-from collections.abc import Iterator
 from contextlib import redirect_stdout
 from typing import Any
 
@@ -16,19 +14,13 @@ from click.shell_completion import CompletionItem
 
 import bcs
 from bcs import files
+from bcs.cli.summary import Summary
 from bcs.cli.terminal import spinner
 from bcs.files.images import LOSSLESS
 from bcs.files.table import listed
 
 OVERRIDE = re.compile(r"[+~]*[\w./]+=.*")
-MEANINGS = {
-    "recovered": "x reproduces y, and no other binary vector plausibly does",
-    "fits": "x reproduces y, but others may too",
-    "no_fit": "nothing found reproduces y; x is the best attempt",
-    "infeasible": "no binary vector reproduces y; x is the best attempt",
-}
 DECIMALS = {"point": ".", "comma": ","}
-MOST_NAMED = 100
 TABLES = click.Choice(["A", "y", "both", "none"])
 
 
@@ -61,6 +53,7 @@ def complete_words(ctx: click.Context, param: click.Parameter, incomplete: str) 
 @click.option("--time-limit", type=float, metavar="SECONDS", help="Stop the search then. auto stops at 30.")
 @click.option("--density", type=float, help="The share of ones. Estimated if left out.")
 @click.option("--noise-std", type=float, help="The noise's standard deviation. Estimated if left out.")
+@click.option("--exact", is_flag=True, help="The digits are exact, as with money: no rounding and no noise.")
 @click.option("--levels", type=level, nargs=2, default=(0, 1), metavar="LOW HIGH", help="The values of x.")
 @click.option("--default-model", type=click.Path(), help="A guess from 0 to 1 for each unknown.")
 @click.option("--seed", type=int, help="Seeds the solver's random choices.")
@@ -129,18 +122,22 @@ def command(
 
     fits = [status.is_fit for status in (result.status if system.y.ndim == 2 else [result.status])]
     is_written = bool(output) and (any(fits) or best_attempt)
-    if output and is_written:
+    if output and is_written and system.y.ndim == 2:
+        _write_batch(output, result, system, best_attempt)
+    elif output and is_written:
         _write(output, result, system, shape, options["levels"], options["find_all"])
     if as_json:
         named = {key: names for key in ("names", "y_names") if (names := getattr(system, key))}
         click.echo(json.dumps(result.as_dict() | named))
     else:
-        for key, text in _summary(result, system, options["levels"][1], output if is_written else None):
+        for key, text in Summary(
+            result, system, options["levels"][1], output if is_written else None, options["find_all"]
+        ):
             click.echo(f"{key:<9} {text}")
     for remark in filter(None, [result.info.get("note"), *result.info.get("hints", [])]):
         click.echo(remark, err=True)
     if output and not is_written:
-        click.echo(f"Nothing fits, so {output} was not written. --best-attempt writes it anyway.", err=True)
+        click.echo(f"x does not fit, so {output} was not written. --best-attempt writes it anyway.", err=True)
     if not all(fits):
         raise SystemExit(3)
 
@@ -181,50 +178,26 @@ def _write(
         files.write_image(path, (result.x == max(levels)).reshape(shape))
     elif shape:
         files.write_array(path, "x", result.x.reshape(shape))
+    elif find_all and result.alternatives:
+        files.write_array(path, "x", np.column_stack([result.x, *result.alternatives]), system.names)
     else:
-        x = (
-            np.column_stack([result.x, *result.alternatives])
-            if find_all and result.alternatives
-            else result.x
-        )
-        files.write_array(path, "x", x, system.names, system.y_names)
+        files.write_array(path, "x", result.x, system.names)
 
 
-def _summary(
-    result: bcs.Result, system: files.System, high: float, output: str | None
-) -> Iterator[tuple[str, str]]:
-    """The lines to print. x is among them unless it went to a file."""
-
-    def spelled(x: np.ndarray) -> str:
-        return " ".join(map(str, x.tolist()))
-
-    def ones(x: np.ndarray) -> str:
-        chosen = np.flatnonzero(x == high)
-        names = f": {listed([system.names[at] for at in chosen], MOST_NAMED)}" if system.names else ""
-        return f"{len(chosen)} of {len(x)}{names if chosen.size else ''}"
-
-    is_batch = system.y.ndim == 2
-    if is_batch:
-        yield "status", ", ".join(f"{count} {status}" for status, count in Counter(result.status).items())
-    else:
-        yield "status", f"{result.status} ({MEANINGS[result.status]})"
-    member = f" ({result.info['member']})" if "member" in result.info else ""
-    limit = f", stopped by its limit ({result.info['limit']})" if "limit" in result.info else ""
-    yield "solver", f"{result.solver}{member}, {result.seconds:.2g} s{limit}"
-    yield "residual", f"{'at most ' * is_batch}{np.max(result.residual):.2g}"
-    if is_batch:
-        for at, (status, x) in enumerate(zip(result.status, result.x.T, strict=True)):
-            if not output or status != bcs.Status.RECOVERED:
-                name = system.y_names[at] if system.y_names else f"y{at + 1}"
-                yield name, f"{status}, {ones(x) if output or system.names else spelled(x)}"
-    else:
-        yield "ones" if high == 1 else f"at {high}", ones(result.x)
-        if result.status.is_fit and (result.alternatives or "complete" in result.info):
-            yield (
-                "solutions",
-                f"{'' if 'complete' in result.info else 'at least '}{len(result.alternatives) + 1}",
-            )
-        if not output:
-            yield from (("x", spelled(x)) for x in [result.x, *result.alternatives])
-    if output:
-        yield "written", output
+def _write_batch(path: str, result: bcs.Result, system: files.System, best_attempt: bool) -> None:
+    """A column that does not fit keeps its place. It holds NaN, or on request its best attempt."""
+    failed = np.array([not status.is_fit for status in result.status])
+    x, headings = np.ma.masked_array(result.x), system.y_names
+    if not best_attempt:
+        x[:, failed] = np.ma.masked
+    elif headings or system.names:
+        names = headings or [f"x{at + 1}" for at in range(len(failed))]
+        headings = [
+            name + f" ({status})" * (not status.is_fit)
+            for name, status in zip(names, result.status, strict=True)
+        ]
+    files.write_array(path, "x", x, system.names, headings)
+    if failed.any():
+        content = "their best attempts" if best_attempt else "NaN. --best-attempt writes their best attempts"
+        columns = listed([str(at + 1) for at in np.flatnonzero(failed)])
+        click.echo(f"The columns of {path} that do not fit ({columns}) hold {content}.", err=True)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from bcs.core.precision import EPSILON, SINGLE, Precision, sample_magnitudes
+from bcs.core.precision import EPSILON, SINGLE, TENS, Precision, sample_magnitudes
 
 WHOLE_IN_SINGLE, WHOLE_IN_DOUBLE = 2**24, 2**53  # up to here, a float holds every whole number
 PRINTED_DIGITS = (6, 7)  # of %g and %e
@@ -14,22 +14,26 @@ def decimal_places(values: np.ndarray, precision: Precision, dust: float = 0.0) 
 
     `dust` is an error that adding up decimals in floating point may have left.
     """
-    stored, most = (SINGLE, 1e6) if precision.relative == SINGLE else (EPSILON, 1e14)
 
-    def are_spelled(part: np.ndarray, places: int) -> bool:
+    def are_spelled(part: np.ndarray, places: np.ndarray | int, stored: float) -> np.ndarray:
         counts = part * 10.0**places
-        slack = 4 * stored * np.abs(counts) + min(dust * 10.0**places, 1e-3)
-        return bool(np.all(np.abs(counts - np.rint(counts)) <= np.minimum(slack, 0.25)))
+        slack = 4 * stored * np.abs(counts) + np.minimum(dust * 10.0**places, 1e-3)
+        return np.abs(counts - np.rint(counts)) <= np.minimum(slack, 0.25)
 
+    first = values.flat[:8].tolist()
+    if precision.is_full and any(
+        v % 1 and abs(float(f"{v:.14g}") - v) > 1e-15 * abs(v) + dust for v in first
+    ):
+        return None
     sample = sample_magnitudes(values.ravel(order="K"))
     if are_whole(sample) and are_whole(values):
         return 0 if np.abs(values).max(initial=0) < WHOLE_IN_DOUBLE else None
     largest = sample.max(initial=0)
-    for places in range(16):
-        if largest * 10.0**places > most:
-            break
-        if are_spelled(sample, places) and are_spelled(values, places):
-            return places
+    stored, most = (SINGLE, 1e6) if precision.relative == SINGLE and are_single(sample) else (EPSILON, 1e14)
+    places = np.arange(16)[largest * TENS <= most]
+    for count in places[are_spelled(sample, places[:, None], stored).all(axis=1)].tolist():
+        if are_spelled(values, count, stored).all():
+            return count
     return None
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
+from bcs.core.decimals import WHOLE_IN_DOUBLE
 from bcs.core.limits import require_size
 from bcs.files.rows import TOTAL, column_numbers
 from bcs.files.table import Layout, Table
@@ -42,6 +43,11 @@ def read_bulk(path: Path, layout: Layout, is_vector: bool) -> Table | None:
         except ValueError:
             return None
     table.values = np.concatenate([table.values, *(values for values, _ in blocks)])
+    if (
+        table.values.dtype == object
+        or max(table.values.real.max(), -table.values.real.min()) >= WHOLE_IN_DOUBLE
+    ):
+        return None  # a float may have rounded a whole number
     table.rows = table.rows and table.rows + [label for _, labels in blocks for label in labels]
     return table
 

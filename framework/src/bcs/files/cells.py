@@ -4,6 +4,7 @@ import cmath
 import re
 import unicodedata
 from collections.abc import Iterable
+from decimal import Decimal
 
 from bcs.core.errors import InputError
 
@@ -11,6 +12,7 @@ WORDS = {"true": 1.0, "false": 0.0, "yes": 1.0, "no": 0.0}
 MISSING = re.compile(r"|[-+]?(nan|inf(inity)?)|n/?a|null|none|[-?.]|#[a-z/0]+[!?]|#n/a", re.IGNORECASE)
 REAL = r"(\d+\.?\d*|\.\d+)(e[-+]?\d+)?"
 NUMBER = re.compile(rf"[-+]?{REAL}(j|[-+]{REAL}j)?")
+DIGITS = re.compile(r"[-+]?\d{1,100000}")
 THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}([,' ]\d{3})+(\.\d*)?")
 # Typeset minus signs and apostrophes, Fortran's exponent and MATLAB's imaginary unit.
 PLAIN = str.maketrans("\u2212\u2013\u2019di", "--'ej")
@@ -18,10 +20,12 @@ SWAP_MARKS = str.maketrans(",.", ".,")
 
 
 def number(cell: str, decimal: str = ".") -> float | complex | None:
-    """The finite number in a cell, or None."""
+    """The finite number in a cell, or None. Plain digits give an int, of any length."""
     cell = unicodedata.normalize("NFKC", cell).strip().lower()
     if cell in WORDS:
         return WORDS[cell]
+    if DIGITS.fullmatch(cell.removeprefix("'")):
+        return int(Decimal(cell.removeprefix("'")))  # int() refuses thousands of digits
     if len(cell) > 400:
         return None
     cell = cell.removeprefix("'").translate(PLAIN)
@@ -33,6 +37,8 @@ def number(cell: str, decimal: str = ".") -> float | complex | None:
         cell = re.sub("[,' ]", "", cell)
     if not NUMBER.fullmatch(cell):
         return None
+    if DIGITS.fullmatch(cell):
+        return int(cell)
     value = complex(cell) if "j" in cell else float(cell)
     return value if cmath.isfinite(value) else None
 

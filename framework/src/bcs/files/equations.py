@@ -38,7 +38,7 @@ def read_equations(lines: list[str]) -> tuple[Table, Table]:
         raise InputError(f"its BOUNDS let unknowns reach {bounds.max()}, so it is not a binary problem")
     barred = (bounds == 0) | (_section(trailer, "SELECTEDCOLUMNS", n) == 0)
     if barred.any():
-        values = np.vstack([values, np.append(barred, 0)])
+        values = np.vstack([values, np.append(barred, False).astype(int).astype(values.dtype)])
         note(f"added an equation that holds at 0 the {barred.sum()} unknowns that the file rules out")
     return Table(values[:, :-1]), Table(values[:, -1])
 

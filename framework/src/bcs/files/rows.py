@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from bcs.core.decimals import SURELY_WHOLE, WHOLE_IN_DOUBLE, are_whole, look_like_floats
 from bcs.core.errors import InputError
 from bcs.files.cells import decimal_mark, is_missing, is_text, number
 
@@ -50,9 +51,28 @@ def read_numbers(
     """The cells from `start` to `width`. `doubt_points` is for files in which 1.234 may mean 1234."""
     decimal = decimal or decimal_mark(_marked_cells(rows, start, doubt_points))
     step = BLOCK // width + 1
-    return np.concatenate(
-        [_numbers(rows[at : at + step], start, width, decimal) for at in range(0, len(rows), step)]
-    )
+    blocks = [_numbers(rows[at : at + step], start, width, decimal) for at in range(0, len(rows), step)]
+    return _typed(np.concatenate(blocks))
+
+
+def _typed(values: np.ndarray) -> np.ndarray:
+    """Integers if large numbers are spelled as whole ones, so that no float rounds them. Floats otherwise."""
+    if values.dtype != object:
+        return values
+    cells = values.ravel().tolist()
+    large = [cell for cell in cells if abs(cell) >= SURELY_WHOLE]
+    is_spelled_whole = bool(large) and all(isinstance(cell, int) for cell in large)
+    if (
+        is_spelled_whole
+        and all(cell.imag == 0 == cell.real % 1 for cell in cells)
+        and not look_like_floats(large)
+    ):
+        integers = [int(cell.real) for cell in cells]
+        return np.array(integers, np.int64 if max(map(abs, large)) < 2**63 else object).reshape(values.shape)
+    try:
+        return values.astype(complex if any(isinstance(cell, complex) for cell in cells) else float)
+    except OverflowError:
+        raise InputError("it holds a number too large for a float among others that are not whole") from None
 
 
 def _marked_cells(body: list[Row], start: int, doubt_points: bool) -> Iterator[tuple[int, str]]:
@@ -83,8 +103,13 @@ def _numbers(rows: list[Row], start: int, width: int, decimal: str) -> np.ndarra
     if all(row.width == width for row in rows):
         column = "\n".join(row.text.split(GAP, start)[-1] for row in rows).replace(GAP, "\n")
         with suppress(ValueError):
-            return column_numbers(column.encode(), decimal).reshape(len(rows), width - start)
-    return np.array([_row_numbers(row, start, width, decimal) for row in rows])
+            values = column_numbers(column.encode(), decimal).reshape(len(rows), width - start)
+            largest = np.abs(values).max(initial=0)
+            if largest < SURELY_WHOLE or not are_whole(values):
+                return values
+            if largest < WHOLE_IN_DOUBLE and not re.search("[.,eE]", column):
+                return values.astype(np.int64).astype(object)
+    return np.array([_row_numbers(row, start, width, decimal) for row in rows], object)
 
 
 def _row_numbers(row: Row, start: int, width: int, decimal: str) -> list:

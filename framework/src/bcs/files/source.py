@@ -87,7 +87,8 @@ class Source:
         with reading(self.path, self.advice):
             table = self.variables[name]()
             values, what = table.values, name or "the array"
-            if values.dtype.kind not in "biufc":
+            is_long = values.dtype == object and all(isinstance(value, int) for value in values.flat)
+            if values.dtype.kind not in "biufc" and not is_long:
                 raise InputError(f"{what} must hold numbers, not {values.dtype}")
             if values.ndim > 2:
                 raise InputError(f"{what} has the shape {values.shape}, and must be a vector or a matrix")

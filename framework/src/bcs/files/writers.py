@@ -37,12 +37,13 @@ def write_array(
     rows: list[str] | None = None,
     columns: list[str] | None = None,
 ) -> None:
-    """Write one array, in full precision. Text and sheets also hold the names of its rows and columns."""
+    """Write one array in full precision, with NaN where it is masked. Text and sheets also hold the names."""
     check_writable(path, values.shape)
     suffix = Path(path).suffix.lower()
+    lines = _lines(name, values, rows, columns)
+    values = np.ma.filled(values.astype(float), np.nan) if np.ma.is_masked(values) else np.asarray(values)
     if suffix in (".npz", ".mat"):
         return write_variables(path, {name: values} | ({"names": np.array(rows)} if rows else {}))
-    lines = _lines(name, values, rows, columns)
     with atomic(path) as temporary:
         if suffix == ".xlsx":
             _write_sheets(temporary, {name: lines})
@@ -90,7 +91,7 @@ def _lines(
         numbered = [name] if count == 1 else [f"{name}{at + 1}" for at in range(count)]
         yield (["name"] if rows else []) + (columns or numbered)
     for at, line in enumerate(values):
-        yield ([rows[at]] if rows else []) + line.tolist()
+        yield ([rows[at]] if rows else []) + ["NaN" if cell is None else cell for cell in line.tolist()]
 
 
 def _write_sheets(path: Path, sheets: dict[str, Iterable[list[Any]]]) -> None:

@@ -103,13 +103,17 @@ class Diagnosis:
         centred = sums - sums.mean()
         slope = (centred @ y) / (centred @ centred or np.inf)
         # y is regressed on A x, and not the other way round, as y has the noise.
+        ratio = (sums @ y) / (sums @ sums)
         for gain, offset in (
-            ((sums @ y) / (sums @ sums), 0),
+            (ratio and 1 / float(f"{1 / ratio:.2g}"), 0),  # units differ by round factors
+            (ratio, 0),
             (1, np.mean(y - sums)),
             (slope, np.mean(y - slope * sums)),
         ):
-            if gain and self._is_recovered(
-                problem.sensing, (y - offset) / gain - self._base, x, 1 / abs(gain)
+            if (
+                gain
+                and (gain, offset) != (1, 0)
+                and self._is_recovered(problem.sensing, (y - offset) / gain - self._base, x, 1 / abs(gain))
             ):
                 return _worded(1 / gain, -offset * span)
         return None

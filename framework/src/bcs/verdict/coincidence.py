@@ -29,14 +29,14 @@ def dependencies(sensing: Sensing, ranking: np.ndarray, is_gridded: bool) -> lis
     )
     spare = min(math.ceil((4 * math.log(min(n, MOST_PAIRED)) + 9) / -math.log(min(error, 0.1))), m)
     spare = min(max(spare, 4 * is_gridded), m)
-    rows = _independent_rows(sensing, min(m, n - 1, MOST_SUSPECTS + spare))[:, ranking] * math.sqrt(n)
-    count = max(len(rows) - spare, 0)
-    suspects, others = rows[:, :count], rows[:, count:]
+    rows = _independent_rows(sensing, min(m, n - 1, MOST_SUSPECTS + spare))
+    count, error = max(len(rows) - spare, 0), error / math.sqrt(n)
+    suspects = rows.take(ranking[:count], axis=1)
 
     probes, is_singular = _orthogonal_to(suspects, error)
     found = [np.pad(each, (0, n - len(each))) for each in _among(suspects, error)] if is_singular else []
-    for signs in _cancelling(probes @ others, error):
-        shares = np.linalg.lstsq(suspects, -others @ signs, rcond=None)[0]
+    for signs in _cancelling((probes @ rows)[:, ranking[count:]], error):
+        shares = np.linalg.lstsq(suspects, -rows[:, ranking[count:]] @ signs, rcond=None)[0]
         found.append(np.concatenate([shares, signs]))
     return [vector[np.argsort(ranking)] for vector in found]
 
@@ -61,7 +61,7 @@ def _orthogonal_to(columns: np.ndarray, error: float) -> tuple[np.ndarray, bool]
     """Orthonormal rows that annul the columns, and whether the columns may be dependent."""
     m, count = columns.shape
     filler = np.sin(np.arange(1, m * (m - count + 1) + 1) ** 2.0).reshape(m, -1)
-    targets = np.column_stack([np.eye(m)[:, count:], filler[:, -1]])
+    targets = np.column_stack([np.eye(m, m - count, -count), filler[:, -1]])
     try:
         solved = np.linalg.solve(np.hstack([columns, filler[:, :-1]]).T, targets)
     except np.linalg.LinAlgError:
@@ -84,7 +84,7 @@ def _cancelling(traces: np.ndarray, error: float) -> list[np.ndarray]:
     n = traces.shape[1]
     padded = np.column_stack([np.zeros(len(traces)), traces])  # a sum with column 0 is a single column
     first, second, signs = np.arange(n + 1), np.zeros(n + 1, int), np.ones(n + 1)
-    if n <= MOST_PAIRED and n * n * error < CROWD:
+    if n <= MOST_PAIRED and n * n * error < CROWD * np.abs(traces[0]).sum() / n:
         larger, smaller = np.nonzero(np.tri(n, k=-1, dtype=bool))
         first, second = (
             np.concatenate([first, larger + 1, larger + 1]),

@@ -65,7 +65,7 @@ class Contest:
         if not len(vectors):
             return False
         if not self.is_blurred:
-            return len(holding(problem, vectors)) > 0
+            return bool(np.any(holding(problem, np.vstack([self.fit.x, vectors])) != self.fit.x))
         scores = ((problem.A @ vectors.T).T - problem.y) / self.errors
         return self._are_likely(
             np.vecdot(scores, scores) - self.misfit, vectors.sum(axis=1) - self.fit.x.sum()
@@ -111,8 +111,7 @@ def _for_matching_decimals(fit: Fit) -> Contest:
     errors = np.maximum(problem.rounding * math.sqrt(terms / (problem.n + 2)), of_entries)
     evidence = np.log(np.maximum(errors * math.sqrt(2 * math.pi) / step, 1)).sum()
     if evidence > -math.log(NEGLIGIBLE) or errors.max(initial=0) < step / 4:
-        exact = problem.error_scale if problem.y_precision.relative > 1e-9 else np.full(problem.m, step / 64)
-        return Contest(fit, np.minimum(exact, problem.error_scale))
+        return Contest(fit, np.minimum(step / 8, problem.error_scale))
     negligible = min(NEGLIGIBLE_IN_NOISE * math.exp(evidence), 0.01)
     return Contest(fit, np.maximum(errors, step / 4), negligible, is_blurred=True)
 

@@ -42,8 +42,10 @@ class Inquiry:
             return self._listed() if problem.n <= QUICK and not self.is_complete else None
         if solution.complete and self._is_covered_by_a_search():
             return "search"
-        if not problem.m or time.monotonic() > self.deadline or contest.is_open_to_flips():
-            return self._listed() if problem.n <= QUICK and not contest.is_blurred else None
+        if time.monotonic() > self.deadline or (contest.is_blurred and contest.is_open_to_flips()):
+            return None
+        if not problem.m:
+            return None
         if problem.sensing.generic and self._is_unlikely(Spread.independent(problem.m, problem.n)):
             return "chance"
         may_be_dense = problem.sensing.is_dense or problem.m * problem.n <= MOST_DENSIFIED
@@ -126,7 +128,7 @@ def judge(fit: Fit, solution: Solution, deadline: float = math.inf) -> Verdict:
         return Verdict(Status.FITS, None, others, is_complete)
     is_stated = problem.is_exact or problem.noise_std is not None
     is_proved = solution.complete and is_stated and not (fit.holds or len(holders))
-    return Verdict(Status.INFEASIBLE if is_proved else Status.NO_FIT, None, others, is_complete)
+    return Verdict(Status.INFEASIBLE if is_proved else Status.NO_FIT, None, others, is_proved)
 
 
 def _others(x: np.ndarray, candidates: Iterable[np.ndarray]) -> np.ndarray:

@@ -59,8 +59,9 @@ def _is_evenly_spread(residual: np.ndarray, steps: np.ndarray) -> bool:
     sizes, count = np.sort(np.maximum(np.abs(residual), steps / 2)), len(residual)
     if sizes[-1] > WILD * math.sqrt(np.mean(sizes[:-1] ** 2)):
         return False
-    # Heavy tails put more rows near zero, so three times a Gaussian's share is allowed.
-    shares = np.minimum(2.4 * sizes / math.sqrt(np.mean(sizes**2)), 1)
+    # Heavy tails, and noise that grows with the reading, put more rows near zero than a Gaussian does.
+    relative = sizes / math.sqrt(np.mean(sizes**2))
+    shares = np.minimum(np.maximum(2.4 * relative, np.sqrt(relative)), 1)
     return bool(bdtrc(np.arange(count), count, shares)[2:].min() > UNLIKELY)
 
 
@@ -72,9 +73,12 @@ def _explains(basis: np.ndarray, residual: np.ndarray, least_variance: float) ->
     spare = len(residual) - count
     if spare < 1:
         return False
-    explained = float(np.sum((residual @ basis) ** 2))
-    unexplained = max((float(residual @ residual) - explained) / spare, least_variance, 1e-30)
-    return bool(fdtrc(count, spare, explained / count / unexplained) < UNLIKELY)
+    coefficients = residual @ basis
+    left = (residual - basis @ coefficients) ** 2
+    # The rows that sway the regression most may be noisier than the others.
+    swaying = float(left @ np.vecdot(basis, basis)) / count
+    unexplained = max(float(left.sum()) / spare, swaying, least_variance, 1e-30)
+    return bool(fdtrc(count, spare, coefficients @ coefficients / count / unexplained) < UNLIKELY)
 
 
 def _variance_along_columns(sensing: Sensing, residual: np.ndarray, weights: np.ndarray) -> float:

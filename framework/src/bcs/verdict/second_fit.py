@@ -123,7 +123,7 @@ def _suspicion(
         deviation = math.sqrt(float(residual @ residual) / m) + 1e-9
         fields = (u + (residual @ B) * factors) / deviation + bonus
         u = np.maximum(fields - THRESHOLD * (1 if is_pinned else done / PASSES), 0)
-        reaction = residual * (np.count_nonzero(u) / m / deviation)
+        reaction = residual * (int(np.count_nonzero(u)) / m / deviation)
         scores = scores / 2 + fields
     return scores
 
