@@ -4,9 +4,11 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from scipy import linalg, sparse
+from scipy import linalg, optimize, sparse
 
 import bcs
+from bcs.core.box import BoxLeastSquares
+from bcs.core.vectors import all_vectors
 from bcs.solving.inputs import as_problems
 from bcs.verdict import Fit, judge
 from bcs.verdict.chance import shells
@@ -36,6 +38,8 @@ def test_recovered_means_unique(kind, m, seed):
     everything = np.arange(2**16)[:, None] >> np.arange(16) & 1
     fits = np.count_nonzero(np.all(np.abs(everything @ A.T - A @ x) <= 1e-13 * np.abs(A).max(axis=1), axis=1))
     assert verdict(A, A @ x, x).status in ({"fits"} if fits > 1 else {"fits", "recovered"})
+    if np.count_nonzero(np.abs(everything @ A.T - A @ x).max(axis=1) <= 1e-6) == 1:
+        assert verdict(A, A @ x, x, exact=True).status == "recovered"
 
 
 @pytest.mark.parametrize(("n", "columns"), [(100, 2), (100, 3), (101, 4), (1000, 3), (3000, 2)])
@@ -110,6 +114,101 @@ def test_the_shells_cover_every_distance(n):
 @pytest.mark.parametrize("unit", [1, 1e-2, 1e-6, np.pi])
 def test_whole_numbers_in_any_unit_must_match_exactly(unit):
     rng = np.random.default_rng(0)
-    A, x = rng.integers(100, size=(4, 30)), rng.integers(2, size=30) * 1.0
+    A, x = rng.integers(100, size=(4, 40)), rng.integers(2, size=40) * 1.0
     assert verdict(unit * A, unit * (A @ x), x).status == "fits"
     assert verdict(unit * A, unit * (A @ x + [0, 1, 0, 0]), x).status == "no_fit"
+
+
+@given(
+    n=st.integers(1, 18), m=st.integers(1, 4), span=st.sampled_from([3, 50, 10**4]), seed=st.integers(0, 999)
+)
+def test_a_small_problem_gets_the_exact_count(n, m, span, seed):
+    rng = np.random.default_rng(seed)
+    A, x = rng.integers(-span, span, (m, n)), rng.integers(2, size=n) * 1.0
+    count = np.all(all_vectors(n) @ A.T == A @ x, axis=1).sum()
+    found = verdict(A, A @ x, x)
+    assert found.status == ("recovered" if count == 1 else "fits")
+    assert (len(found.alternatives) + 1, found.is_complete) == (count, True) or count > 10_000
+
+
+def with_second_fit(planted, n, m, density, columns, seed):
+    A, _, x = planted(n, m, density, seed)
+    chosen = np.random.default_rng(seed).permutation(n)[:columns]
+    signs = 1 - 2 * x[chosen]
+    A[:, chosen] -= np.outer(A[:, chosen] @ signs, signs / columns)
+    return A, A @ x, x
+
+
+@pytest.mark.parametrize(
+    ("n", "m", "density", "columns"),
+    [(40, 20, 0.5, 6), (100, 50, 0.3, 7), (100, 70, 0.5, 40), (300, 170, 0.5, 12), (800, 480, 0.5, 300)],
+)
+@pytest.mark.parametrize("seed", range(4))
+def test_many_columns_that_cancel_are_noticed(planted, n, m, density, columns, seed):
+    assert verdict(*planted(n, m, density, seed)).status == "recovered"
+    assert verdict(*with_second_fit(planted, n, m, density, columns, seed)).status == "fits"
+
+
+@pytest.mark.parametrize("side", [6, 9, 12])
+def test_mixing_the_rows_of_an_ambiguous_system_hides_nothing(side):
+    rng = np.random.default_rng(side)
+    sums = np.vstack([np.kron(np.eye(side), np.ones(side)), np.kron(np.ones(side), np.eye(side))])
+    A, x = rng.standard_normal((2 * side, 2 * side)) @ sums, rng.integers(2, size=side**2) * 1.0
+    assert verdict(A, A @ x, x).status == "fits"
+
+
+FAULTS = {
+    "gain": lambda A, y: 1.02 * y,
+    "offset": lambda A, y: y + 0.03,
+    "curve": lambda A, y: y + 0.03 * y**2,
+    "a wild row": lambda A, y: y + 0.3 * (np.arange(len(y)) == 5),
+    "a bit partly on": lambda A, y: y + 0.2 * A[:, 0],
+}
+
+
+@pytest.mark.parametrize("fault", FAULTS)
+@pytest.mark.parametrize("stated", [None, 0.004])
+def test_a_pattern_in_the_residual_is_not_noise(planted, fault, stated):
+    A, y, x = planted(50, 300, 0.5, noise_std=0.003)
+    assert verdict(A, y, x, noise_std=stated).status == "recovered"
+    assert verdict(A, FAULTS[fault](A, y), x, noise_std=stated).status != "recovered"
+
+
+def test_rows_that_fit_exactly_expose_a_near_miss_in_the_others(planted):
+    A, y, x = planted(40, 40)
+    assert verdict(A, y + 1e-4 * np.cos(np.arange(40) ** 2), x).status == "recovered"
+    assert verdict(A, y + 1e-4 * np.cos(np.arange(40) ** 2) * (np.arange(40) < 6), x).status == "no_fit"
+
+
+@pytest.mark.parametrize("m", [30, 200])
+def test_all_zeros_explain_nothing(planted, m):
+    A, y, x = planted(50, m)
+    assert verdict(A, y / 1000, 0 * x).status == "no_fit"
+    assert verdict(A, 0 * y, 0 * x).status == "recovered"
+
+
+def test_noisy_pools_get_a_certificate_for_each_bit():
+    rng = np.random.default_rng(0)
+    A, x = (rng.random((170, 200)) < 0.06) * 1.0, (rng.random(200) < 0.3) * 1.0
+    noise = rng.standard_normal(170)
+    assert verdict(A, A @ x + 0.05 * noise, x).status == "recovered"
+    assert verdict(A, A @ x + 0.7 * noise, x, noise_std=0.7).status == "fits"
+
+
+@given(n=st.integers(1, 8), m=st.integers(1, 12), seed=st.integers(0, 999))
+def test_the_bounds_of_least_squares_in_a_box_enclose_its_minimum(n, m, seed):
+    rng = np.random.default_rng(seed)
+    A, y = rng.standard_normal((m, n)), rng.standard_normal(m)
+    least = optimize.lsq_linear(A, y, (0, 1), "bvls").cost - y @ y / 2
+    search = BoxLeastSquares(A.T @ A, y @ A, np.zeros((1, n)))
+    for steps in (1, 10, 2000):
+        search.advance(steps)
+        assert search.lower_bounds()[0] - 1e-9 <= least <= search.upper_bounds()[0] + 1e-9
+    assert search.lower_bounds()[0] == pytest.approx(least, abs=1e-3)
+
+
+@pytest.mark.parametrize(("noise_std", "status"), [(None, "no_fit"), (0, "infeasible"), (0.01, "infeasible")])
+def test_infeasible_needs_exact_data_or_a_stated_noise(planted, noise_std, status):
+    A, y, _ = planted(12, 14, noise_std=0.2)
+    assert bcs.solve(A, y, noise_std=noise_std).status == status
+    assert bcs.solve(np.rint(100 * A), np.rint(100 * y)).status == "infeasible"

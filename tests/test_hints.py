@@ -1,0 +1,79 @@
+"""What a user is told when the answer is not a recovery."""
+
+import numpy as np
+import pytest
+
+import bcs
+
+
+def hint(A, y, **options):
+    result = bcs.solve(A, y, "ep", **options)
+    assert result.status == "no_fit"
+    return " ".join(result.info["hints"])
+
+
+def at(row, size, m):
+    return size * (np.arange(1, m + 1) == row)
+
+
+CAUSES = {
+    "multiplied by 1000.": lambda A, y: y / 1000,
+    "multiplied by 0.9709": lambda A, y: 1.03 * y,
+    "multiplied by -1.": lambda A, y: -y,
+    "0.5 were taken from each value.": lambda A, y: y + 0.5,
+    "3 were added to each value, and it were then multiplied by 0.5.": lambda A, y: 2 * y - 3,
+    "Row 17 alone disagrees": lambda A, y: y + at(17, 20, len(y)),
+    "Rows 2 and 9 alone disagree": lambda A, y: y + at(2, 1, len(y)) - at(9, 0.7, len(y)),
+    "--levels -1 1": lambda A, y: 2 * y - A.sum(axis=1),
+}
+
+
+@pytest.mark.parametrize("words", CAUSES)
+@pytest.mark.parametrize(("n", "m", "mean"), [(20, 60, 0), (80, 60, 0), (30, 100, 0.2)])
+def test_the_cause_is_named(planted, monkeypatch, words, n, m, mean):
+    monkeypatch.setattr("bcs.solving.advice.DIAGNOSIS_SECONDS", 60)
+    A, _, x = planted(n, m, 0.4)
+    assert words in hint(A + mean, CAUSES[words](A + mean, (A + mean) @ x))
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_no_cause_is_invented(planted, seed):
+    told = hint(*planted(60, 45, 0.5, seed, noise_std=0.3)[:2])
+    assert "would fit" not in told
+    assert "disagree" not in told
+
+
+def test_a_unit_is_suspected_even_with_few_rows(planted):
+    A, y, _ = planted(100, 10)
+    assert "times smaller than a typical" in hint(A, y / 1000)
+
+
+def test_a_count_of_other_fits_says_whether_it_is_complete():
+    assert bcs.solve(np.ones((1, 30)), [15]).info["hints"][0].startswith("At least ")
+    assert bcs.solve(np.ones((1, 6)), [3]).info["hints"][0].startswith("19 other vectors fit")
+
+
+def test_a_failed_solve_prints_a_summary(call, planted):
+    A, y, _ = planted(3000, 40, 0.5)
+    np.savez("s.npz", A=A, y=y), np.savez("batch.npz", A=A[:, :300], y=np.tile(y, (60, 1)).T)
+    assert len(call("solve s.npz solver=ep", 3)) < 1000
+    assert len(call("solve batch.npz solver=ep --time-limit 0", 3)) < 2000
+
+
+@pytest.mark.parametrize("name", ["x.csv", "x.npy", "x.mat", "x.xlsx"])
+def test_columns_that_do_not_fit_are_left_out_of_the_file(call, planted, name):
+    import pandas as pd
+    from scipy.io import loadmat
+
+    A, y, x = planted(12, 20)
+    np.savez("s.npz", A=A, y=np.column_stack([y, y + 5, y]))
+    read = {
+        "x.csv": lambda: np.loadtxt(name, delimiter=","),
+        "x.npy": lambda: np.load(name),
+        "x.mat": lambda: loadmat(name)["x"],
+        "x.xlsx": lambda: pd.read_excel(name, header=None).to_numpy(),
+    }[name]
+    assert "(2) hold NaN" in call(f"solve s.npz -o {name}", 3)
+    np.testing.assert_array_equal(read(), np.column_stack([x, x * np.nan, x]))
+    assert "(2) hold their best attempts" in call(f"solve s.npz -o {name} --best-attempt", 3)
+    assert np.isfinite(read()).all()
