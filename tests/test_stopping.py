@@ -83,7 +83,7 @@ def test_a_child_that_dies_is_explained_and_replaced():
 def test_a_qubo_is_the_same_in_tiles(planted, monkeypatch):
     problem = bcs.Problem(*planted()[:2])
     whole = bcs.Qubo.of(problem, 0.1).matrix
-    monkeypatch.setattr(qubo, "WIDEST_TILE", 13)
+    monkeypatch.setattr(qubo, "BAND", 1)
     tiled = bcs.Qubo.of(problem, 0.1).matrix
     assert np.allclose(tiled, whole, rtol=0, atol=1e-14)
     assert np.array_equal(tiled, tiled.T)

@@ -5,9 +5,10 @@ import numbers
 import pkgutil
 import threading
 import time
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
@@ -76,11 +77,17 @@ class AnyDimod:
 
 def _options_of(sampler: Any) -> list[str]:
     """What it lists in `parameters`, what its `sample` names, and what a composite hands on."""
-    _, *arguments = inspect.signature(sampler.sample).parameters.values()
-    names = [each.name for each in arguments if each.kind in (each.POSITIONAL_OR_KEYWORD, each.KEYWORD_ONLY)]
-    if any(each.kind is each.VAR_KEYWORD for each in arguments):
-        names += [name for child in getattr(sampler, "children", ()) for name in _options_of(child)]
+    names, is_open = _arguments(getattr(sampler.sample, "__func__", sampler.sample))
+    if is_open:
+        names += tuple(name for child in getattr(sampler, "children", ()) for name in _options_of(child))
     return list(dict.fromkeys([*getattr(sampler, "parameters", ()), *names]))
+
+
+@lru_cache(maxsize=64)
+def _arguments(method: Callable[..., Any]) -> tuple[tuple[str, ...], bool]:
+    """The names that a method takes after its model, and whether it takes any others."""
+    found = inspect.getfullargspec(inspect.unwrap(method))
+    return (*found.args[2:], *found.kwonlyargs), found.varkw is not None
 
 
 def _sample_anew(path: str, *job: Any) -> tuple[np.ndarray, dict[str, object]]:

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     import dimod
 
 PRODUCT_SECONDS = 6e-11  # nominal, to multiply and add once within a product of matrices
-WIDEST_TILE = 1500
+BAND = 4_000_000  # entries in the rows of one tile, whose fresh memory is slow to touch
 
 
 @dataclass(frozen=True)
@@ -62,7 +62,7 @@ class Qubo:
 def _gram(A: np.ndarray, ctx: Context) -> np.ndarray:
     """A^T A, a square tile at a time."""
     m, n = A.shape
-    side = min(max(math.isqrt(int(BLOCK_SECONDS / PRODUCT_SECONDS / max(m, 1))), 32), WIDEST_TILE)
+    side = max(min(math.isqrt(int(BLOCK_SECONDS / PRODUCT_SECONDS / max(m, 1))), BAND // n), 16)
     if side >= n:
         return A.T @ A
     spans = [slice(start, start + side) for start in range(0, n, side)]

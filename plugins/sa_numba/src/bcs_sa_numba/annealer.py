@@ -13,7 +13,7 @@ import bcs
 
 # Temperatures as shares of the model's scale. Reconstruction problems order between the first two.
 HOT, COLD, FROZEN = 0.25, 0.04, 0.002
-SLICE = 0.1  # seconds between looks at the clock
+SLICE, LONG_SLICE = 0.1, 0.3  # seconds between looks at the clock: near the deadline, and far from it
 HOTTEST = 30  # how many times its nominal cost a sweep takes if it flips every bit
 
 
@@ -73,7 +73,7 @@ class NumbaAnnealer:
 
         def anneal(first: int, last: int) -> bool:
             """Whether the reads from `first` to `last` had time for all their sweeps."""
-            team, span, at = states[first:last], max(hot_sweeps // size, 1), 0
+            team, rate, at = states[first:last], hot_sweeps / size / SLICE, 0
             kernel.randomise(team, ctx.seed, first)
             if first < warm and ctx.start is not None:
                 team[0], at = ctx.start > 0.5, self.sweeps // 2
@@ -85,10 +85,11 @@ class NumbaAnnealer:
                     if ctx.expired:
                         kernel.sweep(*model, np.zeros(4, np.float32), ctx.seed, first, at)
                         return False
+                    span = max(int(rate * min(max(ctx.remaining, SLICE), LONG_SLICE)), 1)
                     start, end = time.perf_counter(), min(at + span, stage.sweeps.stop)
                     kernel.sweep(*model, stage.temperatures[at:end], ctx.seed, first, at)
-                    # Sweeps only get cheaper as they cool.
-                    span = max(span, int((end - at) * SLICE / (time.perf_counter() - start + 1e-6)))
+                    # In sweeps a second. They only get cheaper as they cool.
+                    rate = max(rate, (end - at) / (time.perf_counter() - start + 1e-6))
                     at = end
             return True
 

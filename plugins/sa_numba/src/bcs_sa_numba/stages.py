@@ -37,7 +37,9 @@ def pack(
 ) -> tuple[np.ndarray, np.ndarray]:
     n = len(matrix)
     width = -(-n // PANEL) * PANEL
-    spare = np.zeros(n * width + 64, coupling)
+    spare = np.empty(n * width + 64, coupling)
+    for block in bcs.blocks(len(spare), ENTRY_SECONDS, ctx):
+        spare[block] = 0  # in order, because fresh memory is slow to touch, and one row is in every panel
     couplings = spare[-spare.ctypes.data % 64 // spare.itemsize :][: n * width]  # from a cache line's start
     linear = np.full(width, np.iinfo(field).max, field)  # padding never flips
     for block in bcs.blocks(n, ENTRY_SECONDS * n, ctx):
