@@ -64,6 +64,11 @@ class _Child:
             stdout=subprocess.PIPE,
             start_new_session=True,  # Ctrl-C is for the parent
         )
+        with suppress(ImportError, AttributeError, OSError):  # on Linux, wider pipes move matrices faster
+            import fcntl
+
+            for pipe in filter(None, (self.process.stdin, self.process.stdout)):
+                fcntl.fcntl(pipe, fcntl.F_SETPIPE_SZ, 2**20)
         self.loading: dict[Callable[..., Any], Future[Any]] = {}
         self.turn = threading.Lock()
 
