@@ -1,3 +1,4 @@
+import ctypes
 import importlib.util
 import os
 import signal
@@ -86,3 +87,14 @@ def test_ctrl_c_in_a_kernel_is_a_keyboard_interrupt(load):
             kernels.signalled(kernels.send, int(signal.SIGINT))
     finally:
         signal.signal(signal.SIGINT, before or signal.default_int_handler)
+
+
+def test_ctrl_c_in_a_callback_of_the_compiler_is_not_lost(load, monkeypatch):
+    from numba.core.dispatcher import Dispatcher
+
+    def press():
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(Dispatcher, "compile", lambda self, signature: ctypes.CFUNCTYPE(None)(press)())
+    with pytest.raises(KeyboardInterrupt):
+        load().double(2)

@@ -3,10 +3,11 @@
 import functools
 import os
 import stat
+import sys
 import tempfile
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
@@ -20,6 +21,9 @@ def compiled(**numba_options: Any) -> Callable[[F], F]:
 
     def decorate(function: F) -> F:
         kernel = _dispatcher(function, numba_options)
+        if kernel is function:  # NUMBA_DISABLE_JIT
+            return function
+        kernel.compile = _keeping_ctrl_c()(kernel.compile)
 
         @functools.wraps(function)
         def call(*args: Any, **kwargs: Any) -> Any:
@@ -33,10 +37,33 @@ def compiled(**numba_options: Any) -> Callable[[F], F]:
                 raise cause from None
 
         # With these, other kernels can call it.
-        vars(call).update(_numba_type_=getattr(kernel, "_numba_type_", None), py_func=function)
+        vars(call).update(_numba_type_=kernel._numba_type_, py_func=function)
         return cast(F, call)
 
     return decorate
+
+
+@contextmanager
+def _keeping_ctrl_c() -> Iterator[None]:
+    """LLVM calls back into Python while it compiles, and ctypes discards what is raised there."""
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    report, discarded = sys.unraisablehook, []
+
+    def keep(event: Any) -> None:
+        if isinstance(event.exc_value, KeyboardInterrupt):
+            discarded.append(event.exc_value)
+        else:
+            report(event)
+
+    sys.unraisablehook = keep
+    try:
+        yield
+    finally:
+        sys.unraisablehook = report
+        if discarded:
+            raise discarded[0] from None
 
 
 def _dispatcher(function: Callable[..., Any], options: dict[str, Any]) -> Any:

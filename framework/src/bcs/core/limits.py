@@ -41,7 +41,8 @@ def enough_memory(what: str, needs: int = 0) -> Iterator[None]:
         yield
     except MemoryError as error:
         if (shape := getattr(error, "shape", None)) and (dtype := getattr(error, "dtype", None)):  # NumPy's
-            what += f", at an array of {' x '.join(f'{side:,}' for side in shape)}"
+            sides = " x ".join(f"{side:,}" for side in shape)
+            what += "" if sides in what else f", at an array of {sides}"
             needs = math.prod(shape) * dtype.itemsize
         raise _shortage(what, needs) from None
 
