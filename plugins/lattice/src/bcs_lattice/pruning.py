@@ -13,6 +13,7 @@ import numpy as np
 
 BINS = 96
 PRICES = 20  # tried for each plan
+LEAST_LOG_COUNT = -400
 DEAREST = 4096  # budgets; a solution that would cost more is left to a better basis
 
 
@@ -34,6 +35,9 @@ def pruned(lengths: np.ndarray, budget: float) -> Plan:
     whole = unpruned(lengths)
     if whole.nodes.sum() <= budget:
         return whole
+    # Long levels hardly branch. Shortened, they leave the plan as it is and the counts within float64.
+    while log_ball(len(lengths)) - np.log(lengths).sum() < LEAST_LOG_COUNT:
+        lengths = np.minimum(lengths, 0.9 * lengths.max())
     children = _children()
     leaves = np.eye(BINS + 1)[0]
     for length in lengths:
