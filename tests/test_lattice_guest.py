@@ -36,11 +36,11 @@ def on_reduction(count, action):
     "Acts in the midst of a search."
     from bcs_lattice import basis
     reduce, calls = basis._reduce, []
-    def counted(*arguments):
+    def counted(window, block):
         calls.append(None)
         if len(calls) == count:
             action()
-        return reduce(*arguments)
+        return reduce(window, block)
     basis._reduce = counted
 
 def send(number):

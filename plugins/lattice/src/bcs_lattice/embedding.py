@@ -7,7 +7,7 @@ vector have a squared length of at most n, and a solution's residual adds next t
 import numpy as np
 
 import bcs
-from bcs_lattice.outlook import MEAN_WEIGHT, error_levels, tolerance
+from bcs_lattice.outlook import MEAN_WEIGHT, error_levels, most_rows, tolerance
 
 PART_BITS = 20
 
@@ -25,7 +25,7 @@ class Embedding:
         system = np.column_stack([A, -np.clip(y, -beyond_reach, beyond_reach)])
         self._system = system / errors[:, None]
 
-        rows = slice(None, None, problem.m // (2 * self.n + 32) + 1)
+        rows = slice(None, None, problem.m // most_rows(self.n) + 1)
         self._parts = _split(system[rows])
         directions, strengths, _ = np.linalg.svd(self._system[rows, :-1], full_matrices=False)
         informative = strengths > 1e-12 * strengths.max(initial=0)

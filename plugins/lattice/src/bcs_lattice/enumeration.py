@@ -1,6 +1,7 @@
 """A resumable search of the lattice points that lie in a ball and may be binary."""
 
 from collections.abc import Callable
+from functools import cache
 
 import numpy as np
 
@@ -105,6 +106,7 @@ class Enumeration:
         return points, 2e-4 + sum(counts) * self._node_effort + 1e-8 * points.size
 
 
+@cache
 def compile_kernel() -> None:
     """Walk a tiny tree in both precisions."""
     embedding = Embedding(bcs.Problem(np.ones((1, 2)), np.ones(1)))

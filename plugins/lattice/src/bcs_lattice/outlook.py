@@ -9,6 +9,7 @@ import bcs
 MEAN_WEIGHT = 0.125  # the mean of the signs 2 x - 1 counts this little, which centres a search on any density
 INTEGER_ERROR = 2.0**-8  # the error granted to whole numbers, so that a residual of 1 is far too long
 AMPLE = 2.4  # margin
+FEW_BITS = 64  # in all rows together; so many vectors then fit that one is easily found
 HERMITE = 1.0135  # what each dimension costs the last Gram-Schmidt vector, after reduction
 
 
@@ -29,10 +30,10 @@ def tolerance(problem: bcs.Problem, errors: np.ndarray) -> float:
     return float((problem.error_scale / errors).max(initial=0)) * problem.tolerance
 
 
-def spread(problem: bcs.Problem) -> float:
-    """A cautious guess at the mean square of a solution's signs about their mean."""
+def spread(problem: bcs.Problem, *, cautious: bool = True) -> float:
+    """A guess at the mean square of a solution's signs about their mean."""
     doubt = problem.n if problem.density is not None else max(problem.m, 1)
-    bias = max(abs(2 * problem.likely_density - 1) - doubt**-0.5, 0)
+    bias = max(abs(2 * problem.likely_density - 1) - cautious * doubt**-0.5, 0)
     return 1 - (1 - MEAN_WEIGHT**2) * bias**2
 
 
@@ -50,8 +51,25 @@ def margin(problem: bcs.Problem) -> float:
 
 
 def ample_gain(n: int, directions: int) -> float:
-    """The gain at which a search has a comfortable margin."""
-    return 2 ** min(1 + n / directions * math.log2(AMPLE / 2 * HERMITE**n), 100)
+    """The gain at which a search has a comfortable margin. To end as soon, a large one needs more."""
+    wanted = AMPLE * 2 ** max(n / 100 - 1.2, 0)
+    return 2 ** min(1 + n / max(directions, 1) * math.log2(wanted / 2 * HERMITE**n), 100)
+
+
+def is_promising(problem: bcs.Problem) -> bool:
+    """Whether a long search has a real chance, if the data is as precise as it is said or seen to be."""
+    if problem.integer_form is not None:
+        return True  # the cuts make whole numbers far easier than their margin says
+    needed = 1 + problem.n / 500  # windows leave a large basis less well reduced
+    if problem.noise_std:
+        return margin(problem) >= needed and problem.m < most_rows(problem.n)
+    luck = math.sqrt(spread(problem) / spread(problem, cautious=False))
+    return margin(problem) * luck >= needed or row_bits(problem).sum() <= FEW_BITS
+
+
+def most_rows(n: int) -> int:
+    """Of a taller system, the lattice holds only a sample."""
+    return 2 * n + 32
 
 
 def calls_for_matching(problem: bcs.Problem) -> bool:

@@ -1,30 +1,36 @@
 """The schedule: feed the data's bits into the basis, then alternate stronger reduction with enumeration."""
 
 import math
-from collections.abc import Callable, Iterator
+import time
+from collections.abc import Callable, Generator, Iterator
+from functools import cache, partial
+from itertools import chain, count
 
 import numpy as np
 
 import bcs
-from bcs_lattice.basis import Basis
-from bcs_lattice.beam import closest
+from bcs_lattice.basis import Basis, reduce_quickly
+from bcs_lattice.beam import closest, neighbours
 from bcs_lattice.embedding import Embedding
-from bcs_lattice.enumeration import Enumeration, Tree
+from bcs_lattice.enumeration import Enumeration, Tree, compile_kernel
 from bcs_lattice.findings import Findings
-from bcs_lattice.outlook import MEAN_WEIGHT, ample_gain, calls_for_matching, spread
-from bcs_lattice.pruning import pruned
+from bcs_lattice.outlook import MEAN_WEIGHT, ample_gain, calls_for_matching, is_promising, spread
+from bcs_lattice.pruning import Plan, pruned
 from bcs_lattice.sparse import few_ones
 
-FEED_BITS = 50  # added in one sweep over all rows together
+LARGE = 160  # unknowns, from which the compiled LLL feeds in the bits
+FEED_BITS, LARGE_FEED_BITS = 50, 200  # added in one step over all rows together
 FEED_ROW_BITS = 10  # and in any one row
 FEED_BLOCK = 18  # of BKZ, while bits are fed in
-BEAM = 64  # partial vectors
+BEAM, WIDE_BEAM = 64, 1024  # partial vectors
+IN_REACH = 1.5  # wrong planes, which the wide beam almost always makes up for
 STRETCH = 0.02  # nominal seconds of enumeration in one step
 FIRST_ROUND, LONGEST_ROUND, GROWTH = 0.008, 1.0, 1.25  # of the efforts given to reduction and to enumeration
 NODES = 5e7  # in a nominal second
 HOPELESS = 1e11  # nodes in a proof; on whole numbers the cuts may still get through more
-QUICK_PROOF = 0.02  # nominal seconds for which a fit is held back
-CONVINCING = 0.7  # the sum of chances past which failed enumerations blame the data
+QUICK_PROOF, HOLD = 0.02, 0.2  # nominal seconds for which a fit is held back: for a proof, and in all
+UNLIKELY, RULED_OUT = 0.5, 1e-3  # chances that the enumerations so far would all have missed a solution
+PATIENCE = 1.6  # nominal seconds in all, for a search that has no real chance of a fit
 
 
 class Search:
@@ -43,18 +49,33 @@ class Search:
         self.block = min(FEED_BLOCK, max_block)
         self.may_hide_noise = problem.noise_std is None and not self.embedding.is_integer
         self.doubts_precision = False
+        self.is_promising = is_promising(problem)
+        self.is_ruled_out = False  # whether a fit would have been met by now
         self.proof: Enumeration | None = None
+        self.is_proved = False
+        self.spent = 0.0
 
     @property
     def is_complete(self) -> bool:
-        return self.proof is not None and self.proof.done and not self.findings.is_full
+        return self.is_proved and not self.findings.is_full
+
+    @property
+    def is_futile(self) -> bool:
+        if self.embedding.is_integer or self.findings.fits or (self.ctx.find_all and self._is_proving):
+            return False
+        return self.is_ruled_out or not self.is_promising
+
+    @property
+    def _is_proving(self) -> bool:
+        return self.proof is not None and not self.is_proved
 
     def steps(self) -> Iterator[bcs.Step]:
         findings, eager = self.findings, not self.ctx.find_all
         for effort in self._work():
+            self.spent += effort
             if eager and findings.fits:
                 eager = False
-                effort += self._prove_quickly()
+                effort += sum(self._seek_another())
             if findings.is_full or (self.is_complete and findings.fits):
                 break
             yield bcs.Step(effort, self._described(findings.news(last_call=self.ctx.remaining < 2 * STRETCH)))
@@ -70,27 +91,11 @@ class Search:
     def _work(self) -> Iterator[float]:
         if calls_for_matching(self.problem):
             yield from self._match()
-        yield from self._feed(self.embedding.full_gain)
-        yield from self._strengthen(2e-6 * self.basis.rank**2)  # the last bits have yet to cross the windows
-        effort, chances, exact = FIRST_ROUND, 0.0, self.embedding.is_integer
-        proving = 4 if self.ctx.find_all else 0.1
-        while True:
-            yield from self._prove(proving * effort, math.inf if exact else HOPELESS)
-            # That nothing fits exactly is no reason to stop, while noise may explain a near miss.
-            if self.is_complete and not self.may_hide_noise:
+        deadline = self.spent + PATIENCE
+        for effort in chain(self._feed(self.embedding.full_gain), self._rounds()):
+            yield effort
+            if self.spent > deadline and self.is_futile:
                 return
-            tree = self._likely_tree()
-            plan = pruned(tree.lengths, effort * NODES)
-            yield 4e-5 * tree.rank + self.basis.overhead
-            if plan.chance > 0 and tree.floor < 2 * tree.radius2:
-                yield from self._walk(Enumeration(tree, plan, np.float32), 3 * effort)
-            gain = self.basis.gain
-            if (chances := chances + plan.chance) > CONVINCING:
-                chances = 0.0
-                yield from self._retreat()
-            if self.basis.gain == gain:
-                effort = min(effort * GROWTH, LONGEST_ROUND)
-            yield from self._strengthen(effort)
 
     def _match(self) -> Iterator[float]:
         equation = self.embedding.residuals(np.eye(self.n + 1))[:, 0]
@@ -101,16 +106,50 @@ class Search:
     def _feed(self, ceiling: float) -> Iterator[float]:
         """Raise the gain by degrees. Each reduction is then short, and noise of any size gets its turn."""
         basis = self.basis
+        early = min(ample_gain(self.n, len(basis.weights)), ceiling) ** 0.6  # up to here, BKZ gains nothing
         while True:
-            growing = max(int(np.sum(basis.weights < 1)), 1)
-            factor = 2 ** min(FEED_BITS / growing, FEED_ROW_BITS)
-            basis.set_gain(min(basis.gain * factor, ceiling))
-            yield from basis.sweep(self.block)
-            while basis.is_steep:
-                yield from basis.sweep(self.block)
-            yield self._look()
-            if basis.gain >= ceiling or basis.is_saturated:
+            before = basis.tail
+            yield from self._raise_gain(ceiling, 2 if basis.gain < early else self.block)
+            yield from self._look()
+            if self.may_hide_noise and self.is_ruled_out and basis.is_roomy:
+                return  # the noise is more than this gain allows for
+            is_lagging = self.n >= LARGE and basis.tail > before + 0.02
+            if basis.is_saturated or (basis.gain >= ceiling and not is_lagging):
+                break
+        yield from self._strengthen(2e-6 * basis.rank**2)  # the last bits have yet to cross the windows
+
+    def _raise_gain(self, ceiling: float, block: int) -> Iterator[float]:
+        basis, bits, sweep = self.basis, FEED_BITS, partial(self.basis.sweep, block)
+        if self.n >= LARGE:
+            self._load(_compile_insertion)
+            bits, sweep = LARGE_FEED_BITS, partial(basis.rush)
+        growing = max(int(np.sum(basis.weights < 1)), 1)
+        basis.set_gain(min(basis.gain * 2 ** min(bits / growing, FEED_ROW_BITS), ceiling))
+        yield from sweep()
+        while basis.is_steep:
+            yield from sweep()
+
+    def _rounds(self) -> Iterator[float]:
+        """Enumerate and reduce in turn, for longer each time."""
+        effort, miss = FIRST_ROUND, 1.0
+        proving = 4 if self.ctx.find_all else 0.1
+        while True:
+            if not (self.is_ruled_out and self.may_hide_noise):
+                yield from self._prove(proving * effort, math.inf if self.embedding.is_integer else HOPELESS)
+            # That nothing fits exactly is no reason to stop, while noise may explain a near miss.
+            if self.is_complete and not self.may_hide_noise:
                 return
+            miss *= 0 if self.basis.is_roomy else 1 - (yield from self._enumerate(effort))
+            self.is_ruled_out |= not self.findings.fits and (miss < RULED_OUT or self.is_proved)
+            gain = self.basis.gain
+            if miss < (RULED_OUT if self.doubts_precision and not self.is_ruled_out else UNLIKELY):
+                miss = 1.0
+                if self.may_hide_noise and self.is_futile and self._is_noise_explained():
+                    return
+                yield from self._retreat()
+            if self.basis.gain == gain:
+                effort = min(effort * GROWTH, LONGEST_ROUND)
+            yield from self._strengthen(effort)
 
     def _strengthen(self, effort: float) -> Iterator[float]:
         """Sweep for about this effort, with larger blocks while a sweep takes no more than half of it."""
@@ -130,16 +169,73 @@ class Search:
             basis.shuffle(self.rng)
             for _ in range(3):
                 yield from basis.sweep(min(FEED_BLOCK, self.block))
-        yield self._look()
+        yield from self._look()
 
-    def _look(self) -> float:
+    def _look(self) -> Iterator[float]:
         """Try the points nearest to the box's centre, and those nearest to another solver's estimate."""
         basis, start = self.basis, self.ctx.start
-        lower, steps, point = basis.lower[:-1, :-1], basis.vectors[:-1], basis.vectors[-1]
-        self.findings.add(closest(lower, basis.lower[-1, :-1], BEAM) @ steps + point)
+        points = self._near(basis.lower[-1, :-1], BEAM)
         if start is not None and not np.array_equal(start, self.findings.best[:-1]):
-            self.findings.add(closest(lower, basis.offset_from(start), BEAM // 8) @ steps + point)
-        return 2e-5 * self.n
+            points = np.vstack([points, self._near(basis.offset_from(start), BEAM // 8)])
+        yield from self._offer(points, 2e-5 * self.n)
+        self.is_ruled_out |= not self.findings.fits and basis.is_roomy
+
+    def _near(self, offset: np.ndarray, width: int) -> np.ndarray:
+        basis = self.basis
+        coefficients = closest(basis.lower[:-1, :-1], offset, width, 2 * basis.radius2)
+        return coefficients @ basis.vectors[:-1] + basis.vectors[-1]
+
+    def _offer(self, points: np.ndarray, effort: float) -> Iterator[float]:
+        """Check the points that took this effort to find; against a tall A, a few in each step."""
+        cost = 4e-11 * self.problem.m * (self.n + 100)
+        for some in np.array_split(points, int(len(points) * cost / STRETCH) + 1):
+            self.findings.add(some)
+            yield effort + len(some) * cost
+            effort = 0.0
+
+    def _seek_another(self) -> Iterator[float]:
+        """Look briefly for a second fit, or for a proof that there is none."""
+        rivals, spent = self._rivals(), 0.0
+        while len(self.findings.fits) == 1 and not (self.is_proved or self.ctx.expired) and spent < HOLD:
+            if (effort := next(rivals, None)) is None:
+                return
+            spent += effort
+            yield effort
+
+    def _rivals(self) -> Iterator[float]:
+        """From the cheapest way to meet one to the dearest. The first fit may have been a lucky find."""
+        basis, ceiling = self.basis, self.embedding.full_gain
+        (x,) = self.findings.fits.values()
+        yield from self._offer(neighbours(x, basis.vectors[:-1]), 1e-4)
+        # The count of nodes leaves out the cuts, which spare most of them.
+        yield from self._prove(QUICK_PROOF, 30 * QUICK_PROOF * NODES)
+        allowance = self.spent / 4
+        for step in count():
+            is_fed = basis.is_saturated or (basis.gain >= ceiling and step >= 2)  # a sweep for each shift
+            if basis.wrong_planes < IN_REACH or is_fed or allowance < 0:
+                break
+            for effort in self._raise_gain(ceiling, 2):
+                allowance -= effort
+                yield effort
+        for offset, width in ((basis.offset_from(0.25 + x / 2), BEAM), (basis.lower[-1, :-1], WIDE_BEAM)):
+            yield from self._offer(self._near(offset, width), 4e-5 * self.n)
+        if basis.has_kernel and not self.embedding.is_integer:
+            # Whole numbers in disguise often have more solutions, and nothing else gives them away.
+            miss = 1.0
+            while miss > RULED_OUT:
+                yield from self._strengthen(FIRST_ROUND)
+                miss *= 1 - (yield from self._enumerate(2 * FIRST_ROUND))
+        elif basis.wrong_planes > IN_REACH:
+            yield from self._enumerate(min(self.spent / 20, HOLD / 4))
+
+    def _enumerate(self, effort: float) -> Generator[float, None, float]:
+        """A pruned search. Returns its chance of meeting a given solution."""
+        tree = self._likely_tree()
+        plan = pruned(tree.lengths, effort * NODES)
+        yield 4e-5 * tree.rank + self.basis.overhead
+        if plan.chance > 0 and tree.floor < 2 * tree.radius2:
+            yield from self._walk(self._enumeration(tree, plan, np.float32), 3 * effort)
+        return min(plan.chance, 0.95)  # a solution may lie outside the ball
 
     def _likely_tree(self) -> Tree:
         """The cheaper of two balls that hold a typical solution."""
@@ -158,25 +254,28 @@ class Search:
             return np.zeros_like(weights)
         return np.ones_like(weights) if self.doubts_precision else weights
 
+    def _is_noise_explained(self) -> bool:
+        """Whether the closest point is as near as noise of the size now allowed for would leave it."""
+        residual = self.embedding.residuals(self.findings.best) * self.basis.weights
+        return bool(residual @ residual <= _most_noise(self._errors()) or self.basis.gain <= 1)
+
     def _retreat(self) -> Iterator[float]:
         """After a search that should have succeeded, doubt the density, and allow for more noise."""
-        basis, embedding = self.basis, self.embedding
+        basis = self.basis
         self.spread = 1
-        if embedding.is_integer:
-            return
         self.doubts_precision = True
-        residual = embedding.residuals(self.findings.best) * basis.weights
-        if residual @ residual <= _most_noise(self._errors()) or basis.gain <= 1:
-            self.may_hide_noise = False
-        elif basis.gain > 2 * (ample := ample_gain(self.n, len(residual))):
-            self.basis = Basis(embedding, self.rng)
+        if self.embedding.is_integer or self._is_noise_explained():
+            return
+        ample = ample_gain(self.n, len(basis.weights))
+        if self.is_ruled_out and basis.gain > 2 * ample:
+            self.basis = Basis(self.embedding, self.rng)
             yield from self._feed(ample)
         else:
             basis.set_gain(basis.gain / math.sqrt(2))
 
     def _prove(self, effort: float, most_nodes: float) -> Iterator[float]:
         """Go on with the unpruned search, or start it afresh if the basis has become much better."""
-        if not self.basis.is_exact or (self.proof is not None and self.proof.done):
+        if not self.basis.is_exact or self.is_proved:
             return
         tolerance = self.embedding.tolerance
         weights = np.minimum(self.basis.weights, math.sqrt(self.n) / (3 * tolerance or 1e-9))
@@ -187,21 +286,33 @@ class Search:
         if self.proof is None or nodes < self.proof.plan.nodes.sum() / 3:
             if nodes > most_nodes:
                 return
-            self.proof = Enumeration(tree, tree.whole, np.float64)
+            self.proof = self._enumeration(tree, tree.whole, np.float64)
         yield from self._walk(self.proof, effort)
+        self.is_proved = self.proof.done
+        yield 0.0
 
-    def _prove_quickly(self) -> float:
-        if len(self.findings.fits) > 1:
-            return 0
-        # The count of nodes leaves out the cuts, which spare most of them.
-        return sum(self._prove(QUICK_PROOF, 30 * QUICK_PROOF * NODES))
+    def _enumeration(self, tree: Tree, plan: Plan, dtype: type) -> Enumeration:
+        self._load(compile_kernel)
+        return Enumeration(tree, plan, dtype)
 
     def _walk(self, enumeration: Enumeration, effort: float) -> Iterator[float]:
         while effort > 0 and not enumeration.done:
-            points, spent = enumeration.advance(min(effort, STRETCH), self.run)
-            self.findings.add(points)
-            effort -= spent
-            yield spent
+            for spent in self._offer(*enumeration.advance(min(effort, STRETCH), self.run)):
+                effort -= spent
+                yield spent
+
+    def _load(self, load: Callable[[], None]) -> None:
+        """A late warm-up. Like any other, it is off the clock if it has to compile."""
+        start = time.monotonic()
+        load()
+        if (taken := time.monotonic() - start) > self.ctx.slow_warm_up:
+            self.ctx.deadline += taken
+            self.ctx.untimed += taken
+
+
+@cache
+def _compile_insertion() -> None:
+    reduce_quickly(np.eye(2))
 
 
 def _most_noise(errors: np.ndarray) -> float:

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from pathlib import Path
 
 import bcs
 from bcs_lattice import outlook
@@ -16,6 +15,7 @@ class Lattice:
     """Lattice reduction and enumeration, for precise or integer data with up to a few hundred unknowns."""
 
     name = "lattice"
+    revision = 1
     max_n = 400
     max_block: int = 36
     max_solutions: int = 10_000
@@ -29,18 +29,15 @@ class Lattice:
         return f"A has {entries:,} entries, and it takes {MOST_ENTRIES:,}" if entries > MOST_ENTRIES else None
 
     def warm_up(self) -> None:
-        """Compiles the enumeration once. Later, only a search that enumerates pays for loading numba."""
-        from bcs_lattice import enumeration
-
-        if not any(Path(__file__).parent.glob("__pycache__/kernel.*.nbi")):
-            enumeration.compile_kernel()
+        """Loads fpylll. Only a search that comes to need compiled code pays for loading numba."""
+        import bcs_lattice.search  # noqa: F401
 
     def bid(self, problem: bcs.Problem) -> bcs.Bid | None:
         margin = outlook.margin(problem)
         delay = 4e-3 * max(problem.n / 100, 1) ** 3
         if outlook.calls_for_matching(problem):
             return bcs.Bid(delay, 8)
-        if margin < 0.6:
+        if margin < 0.6 or (problem.noise_std and not outlook.is_promising(problem)):
             return None
         if margin < 1.2:
             return bcs.Bid(50 * delay, 0.5)
