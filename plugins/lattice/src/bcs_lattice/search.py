@@ -50,7 +50,7 @@ class Search:
         self.may_hide_noise = problem.noise_std is None and not self.embedding.is_integer
         self.doubts_precision = False
         self.is_promising = is_promising(problem)
-        self.is_ruled_out = False  # whether a fit would have been met by now
+        self.is_overdue = False  # whether a fit should have been met by now
         self.proof: Enumeration | None = None
         self.is_proved = False
         self.spent = 0.0
@@ -58,6 +58,10 @@ class Search:
     @property
     def is_complete(self) -> bool:
         return self.is_proved and not self.findings.is_full
+
+    @property
+    def is_ruled_out(self) -> bool:
+        return (self.is_overdue or self.is_proved) and not self.findings.fits
 
     @property
     def is_futile(self) -> bool:
@@ -69,6 +73,12 @@ class Search:
     def _is_proving(self) -> bool:
         return self.proof is not None and not self.is_proved
 
+    @property
+    def _is_list_due(self) -> bool:
+        """Whether the framework needs the time that is left to check a long list."""
+        checking = 4e-8 * (self.problem.m + 500) * len(self.findings.fits)
+        return checking > max(self.ctx.remaining, 5 * STRETCH)
+
     def steps(self) -> Iterator[bcs.Step]:
         findings, eager = self.findings, not self.ctx.find_all
         for effort in self._work():
@@ -76,7 +86,7 @@ class Search:
             if eager and findings.fits:
                 eager = False
                 effort += sum(self._seek_another())
-            if findings.is_full or (self.is_complete and findings.fits):
+            if findings.is_full or (self.is_complete and findings.fits) or self._is_list_due:
                 break
             yield bcs.Step(effort, self._described(findings.news(last_call=self.ctx.remaining < 2 * STRETCH)))
         yield bcs.Step(effort, self._described(findings.solution(complete=self.is_complete)))
@@ -86,15 +96,18 @@ class Search:
             solution.info.update(bits=round(math.log2(self.basis.gain), 1), block=self.block)
             if self.findings.is_full:
                 solution.info["limit"] = "solutions"
+            elif self._is_list_due and not solution.complete:
+                solution.info["limit"] = "time"
         return solution
 
     def _work(self) -> Iterator[float]:
+        yield self.basis.overhead  # setting up may have used all the time
         if calls_for_matching(self.problem):
             yield from self._match()
-        deadline = self.spent + PATIENCE
+        patience = max(PATIENCE, self.spent + PATIENCE / 4)
         for effort in chain(self._feed(self.embedding.full_gain), self._rounds()):
             yield effort
-            if self.spent > deadline and self.is_futile:
+            if self.spent > patience and self.is_futile:
                 return
 
     def _match(self) -> Iterator[float]:
@@ -140,7 +153,7 @@ class Search:
             if self.is_complete and not self.may_hide_noise:
                 return
             miss *= 0 if self.basis.is_roomy else 1 - (yield from self._enumerate(effort))
-            self.is_ruled_out |= not self.findings.fits and (miss < RULED_OUT or self.is_proved)
+            self.is_overdue |= miss < RULED_OUT
             gain = self.basis.gain
             if miss < (RULED_OUT if self.doubts_precision and not self.is_ruled_out else UNLIKELY):
                 miss = 1.0
@@ -178,7 +191,7 @@ class Search:
         if start is not None and not np.array_equal(start, self.findings.best[:-1]):
             points = np.vstack([points, self._near(basis.offset_from(start), BEAM // 8)])
         yield from self._offer(points, 2e-5 * self.n)
-        self.is_ruled_out |= not self.findings.fits and basis.is_roomy
+        self.is_overdue |= basis.is_roomy
 
     def _near(self, offset: np.ndarray, width: int) -> np.ndarray:
         basis = self.basis
