@@ -1,4 +1,4 @@
-"""Recovery from few precise measurements, and market split beside solvediophant.
+"""Recovery from few precise measurements, stopping, second fits, and market split beside solvediophant.
 
 MARKET_SPLIT names a folder with QOBLIB's `ms_*.dat` files, and SOLVEDIOPHANT the peer's `sd2` program.
 """
@@ -34,6 +34,17 @@ RECOVERIES = [
     ("four decimals", 100, 32, 2, 40),
     ("four decimals", 100, 18, 2, 40),
     ("float64", 200, 30, 60, 20),
+    ("float64", 300, 90, 60, 5),
+]
+HOPELESS = [(100, 30), (200, 60), (300, 90), (400, 120), (300, 45)]  # N, M
+# precision, N, M, trials
+TWINS = [
+    ("float64", 30, 2, 40),
+    ("float64", 100, 7, 40),
+    ("float32", 100, 20, 40),
+    ("four decimals", 100, 32, 40),
+    ("float64", 200, 30, 20),
+    ("float64", 100, 4, 40),
 ]
 PEER_SETTINGS = ["-bkz -beta20", "-bkz -beta40 -lds20", "-bkz -beta40"]
 PEER_LIMIT = 120.0  # seconds for the instances of one size
@@ -48,6 +59,33 @@ def recovery(rng: np.random.Generator, precision: str, n: int, m: int, limit: fl
         times.append(seconds)
     measured = f"{successes} of {trials} recovered, median {np.median(times):.2f} s"
     report(f"N = {n}, M = {m}, density 0.5, {precision}", measured, f"95% within {limit} s")
+
+
+def hopeless(rng: np.random.Generator, n: int, m: int) -> None:
+    A, y, _ = planted(rng, n, m, rng.uniform(0.2, 0.8), 0.1)
+    seconds = timed(partial(bcs.solve, A, y, "lattice"))[1]
+    report(f"The lattice alone gives up on unstated noise 0.1, N = {n}, M = {m}", f"{seconds:.2f} s", "2.2 s")
+
+
+def twins(rng: np.random.Generator, precision: str, n: int, m: int, trials: int) -> None:
+    """From 2 to N / 2 columns cancel, so that flipping their bits gives a second solution."""
+    store, found = PRECISIONS[precision], 0
+    for _ in range(trials):
+        A, _, x = planted(rng, n, m, 0.5)
+        flips = (1 - 2 * x) * (rng.permutation(n) < rng.integers(2, n // 2 + 1))
+        A -= np.outer(A @ flips, flips) / (flips @ flips)
+        found += bool(bcs.solve(store(A), store(A @ x), "lattice").alternatives)
+    report(f"A second fit is reported, N = {n}, M = {m}, {precision}", f"{found} of {trials}")
+
+
+def overrun(rng: np.random.Generator, limit: float = 1.0) -> None:
+    worst = 0.0
+    for n, m, noise in [(30, 20_000, 4), (400, 10_000, 2), (400, 60, 0), (400, 1, 0), (100, 1, 0)]:
+        A, y, _ = planted(rng, n, m, 0.5, noise)
+        for find_all in (False, True):
+            options = {"noise_std": noise or None, "time_limit": limit, "find_all": find_all}
+            worst = max(worst, timed(partial(bcs.solve, A, y, "lattice", **options))[1] - limit)
+    report("The lattice's worst overrun of time_limit, tall and wide", f"{worst:.2f} s", "0.5 s")
 
 
 def our_seconds(system: System, seed: int) -> float:
@@ -103,7 +141,8 @@ def market_split(rng: np.random.Generator, folder: str, program: str | None, row
 
 
 def warm_up(rng: np.random.Generator) -> None:
-    """Load every member of `auto` and both kinds of enumeration, ahead of the clock."""
+    """Load every member of `auto` and the lattice's compiled code, ahead of the clock."""
+    bcs.solve(*planted(rng, 200, 200, 0.5)[:2], "lattice")
     A = rng.integers(100, size=(8, 70))
     bcs.solve(A, A.sum(axis=1) // 2, time_limit=3, find_all=True)
 
@@ -113,6 +152,11 @@ def main() -> None:
     warm_up(rng)
     for row in RECOVERIES:
         recovery(rng, *row)
+    for shape in HOPELESS:
+        hopeless(rng, *shape)
+    for case in TWINS:
+        twins(rng, *case)
+    overrun(rng)
     if folder := os.environ.get("MARKET_SPLIT"):
         for rows in (7, 8, 9):
             market_split(rng, folder, os.environ.get("SOLVEDIOPHANT"), rows)

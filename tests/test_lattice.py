@@ -2,7 +2,6 @@ import itertools
 import math
 import subprocess
 import sys
-import time
 
 import numpy as np
 import pytest
@@ -12,14 +11,23 @@ from hypothesis import strategies as st
 
 import bcs
 from bcs.files import read_system
+from bcs.verdict import Fit
 from bcs_lattice import Lattice
-from bcs_lattice.basis import Basis
+from bcs_lattice.basis import Basis, reduce_quickly, triangular
 from bcs_lattice.embedding import Embedding
 from bcs_lattice.enumeration import Enumeration, Tree
 from bcs_lattice.pruning import pruned
+from bcs_lattice.search import PATIENCE
 from bcs_lattice.sparse import subset, subset_sums
 
 seeds = st.integers(0, 2**31 - 1)
+pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
+
+STORES = {
+    "float64": lambda v: v,
+    "float32": lambda v: v.astype(np.float32).astype(float),
+    "four decimals": lambda v: v.round(4),
+}
 
 
 def solve(A, y, **options):
@@ -28,6 +36,32 @@ def solve(A, y, **options):
 
 def listed(result):
     return {tuple(x) for x in [result.x, *result.alternatives]} if result.status.is_fit else set()
+
+
+def steps(A, y, budget, find_all=False, **known):
+    """Those of a search, until it ends or has spent this effort."""
+    for step in Lattice().search(bcs.Problem(A, y, **known), bcs.Context(find_all=find_all)):
+        yield step
+        if (budget := budget - step.effort) < 0:
+            return
+
+
+def total_effort(A, y, budget, **known):
+    return sum(step.effort for step in steps(A, y, budget, **known))
+
+
+def first_fits(A, y):
+    """What the first step with a fit holds."""
+    for step in steps(A, y, 10):
+        if step.solution and Fit(bcs.Problem(A, y), step.solution.x).holds:
+            return {tuple(x) for x in [step.solution.x, *step.solution.alternatives]}
+
+
+def with_twin(A, x, k):
+    """Changes the first column, so that flipping the first k bits of x leaves A x as it is."""
+    flips = (1 - 2 * x) * (np.arange(len(x)) < k)
+    A[:, 0] -= flips[0] * (A @ flips)
+    return x + flips
 
 
 def corners(n):
@@ -59,13 +93,11 @@ def reduced_tree(A, y):
 
 
 @pytest.mark.parametrize(
-    ("m", "store"),
-    [(7, lambda v: v), (4, lambda v: v), (12, lambda v: v.astype(np.float32)), (22, lambda v: v.round(4))],
-    ids=["float64", "float64 with enumeration", "float32", "four decimals"],
+    ("m", "store"), [(7, "float64"), (4, "float64"), (12, "float32"), (22, "four decimals")]
 )
 def test_recovers_from_few_measurements(planted, m, store):
     A, y, x = planted(100, m, 0.5)
-    result = solve(store(A), store(y))
+    result = solve(STORES[store](A), STORES[store](y))
     assert result.status == "recovered"
     assert np.array_equal(result.x, x)
 
@@ -88,14 +120,84 @@ def test_recovers_past_the_dimension_where_double_precision_fails(planted):
     assert np.array_equal(solve(A, y).x, x)
 
 
-@pytest.mark.parametrize(("n", "m"), [(220, 10), (400, 60)])
-def test_keeps_a_time_limit(planted, n, m):
-    A, y, _ = planted(n, m, 0.5)
-    Lattice().warm_up()
-    start = time.thread_time()
-    result = solve(A, y, time_limit=0.3, threads=1)
-    assert time.thread_time() - start < 0.56
-    assert (result.status, result.info["limit"]) == ("no_fit", "time")
+def test_recovers_300_unknowns_before_its_patience_with_noise_would_end(planted):
+    A, y, x = planted(300, 90, 0.5)
+    assert any(step.solution and all(step.solution.x == x) for step in steps(A, y, PATIENCE))
+
+
+@pytest.mark.parametrize(("n", "m", "noise"), [(100, 30, 0.1), (300, 90, 0.1), (200, 4, 1e-3), (60, 60, 1)])
+def test_ends_when_hidden_noise_leaves_no_hope(planted, n, m, noise):
+    A, y, _ = planted(n, m, 0.5, noise_std=noise)
+    assert total_effort(A, y, 3) < PATIENCE + 0.2
+
+
+def test_goes_on_where_exact_data_has_a_chance(planted):
+    A, y, _ = planted(130, 4, 0.5)
+    assert total_effort(A, y, PATIENCE + 0.3) > PATIENCE + 0.3
+
+
+@pytest.mark.parametrize(
+    ("n", "m", "noise"), [(220, 10, 0), (400, 60, 0), (30, 20_000, 20), (400, 10_000, 30), (100, 1, 0)]
+)
+def test_steps_are_short_enough_to_keep_a_time_limit(planted, n, m, noise):
+    A, y, _ = planted(n, m, 0.5, noise_std=noise / n**0.5)
+    taken = steps(A, y, 0.4, find_all=True, noise_std=noise / n**0.5 or None)
+    assert max(step.effort for step in taken) < 0.1
+
+
+def test_a_list_is_handed_over_in_time_to_be_checked(planted, monkeypatch):
+    A, y, _ = planted(30, 20_000, 0.5, noise_std=30)
+    monkeypatch.setattr(bcs.Context, "remaining", 0.2)
+    final = list(steps(A, y, 5, find_all=True, noise_std=30))[-1].solution
+    assert final.info["limit"] == "time" and not final.complete
+    assert 100 < len(final.alternatives) < 1000
+
+
+@given(seeds, st.integers(1, 220), st.integers(1, 60), st.sampled_from(list(STORES)), st.integers(-14, 1))
+def test_no_warning_leaks(seed, n, m, store, noise):
+    rng = np.random.default_rng(seed)
+    A = rng.standard_normal((m, n)) * 10 ** rng.uniform(-9, 9, (m, 1)) * 10 ** rng.uniform(-3, 3, n)
+    y = A @ (rng.random(n) < rng.random()) + rng.integers(2) * 10.0**noise * rng.standard_normal(m)
+    total_effort(STORES[store](A), STORES[store](y), 0.1)
+
+
+def test_pruning_copes_with_a_steep_basis():
+    plan = pruned(np.geomspace(200, 0.1, 400), 1e6)
+    assert np.isfinite(plan.nodes).all() and 0 <= plan.chance <= 1
+
+
+def test_the_compiled_lll_shortens_a_basis_of_the_same_lattice():
+    rng = np.random.default_rng(0)
+    lower = triangular(np.column_stack([np.eye(30), 1e4 * rng.standard_normal((30, 3))]))
+    transform, _ = reduce_quickly(lower)
+    assert np.array_equal(transform, np.rint(transform))
+    assert abs(np.linalg.det(transform)) == pytest.approx(1)
+    assert np.linalg.norm(transform @ lower, axis=1).max() < 10
+
+
+@pytest.mark.parametrize("share", [0, 0.2, 0.5])
+@pytest.mark.parametrize(
+    ("n", "m", "store"),
+    [(30, 2, "float64"), (100, 20, "float32"), (100, 32, "four decimals"), (200, 30, "float64")],
+)
+def test_a_second_fit_comes_with_the_first(planted, n, m, store, share):
+    A, _, x = planted(n, m, 0.5, seed=int(10 * share))
+    twin = with_twin(A, x, max(int(share * n), 2))
+    assert first_fits(STORES[store](A), STORES[store](A @ x)) == {tuple(x), tuple(twin)}
+
+
+@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("kind", ["line sums", "market split"])
+def test_whole_numbers_in_disguise_give_a_second_fit(kind, seed):
+    rng = np.random.default_rng(seed)
+    if kind == "line sums":
+        A = np.vstack([np.kron(np.eye(8), np.ones(8)), np.kron(np.ones(8), np.eye(8))])
+        x = rng.integers(2, size=64)
+    else:
+        A, x = rng.integers(100, size=(6, 50)).astype(float), rng.integers(2, size=50)
+        with_twin(A, x, 25)
+    A = rng.standard_normal((len(A), len(A))) @ A
+    assert len(first_fits(A, A @ x)) > 1
 
 
 def test_a_nearly_right_start_is_corrected_early(planted):
@@ -126,8 +228,7 @@ def test_lists_exactly_the_solutions_of_an_integer_system(seed, n, m, span, plan
 )
 def test_lists_every_fit_of_an_inexact_system(planted, store, noise):
     A, y, _ = planted(12, 1, 0.5, noise_std=noise or 0)
-    steps = Lattice().search(bcs.Problem(store(A), store(y), noise_std=noise), bcs.Context(find_all=True))
-    final = list(steps)[-1].solution
+    final = list(steps(store(A), store(y), math.inf, find_all=True, noise_std=noise))[-1].solution
     by_trying_all = listed(bcs.solve(store(A), store(y), solver="sa_numba", noise_std=noise))
     assert final.complete
     assert len(by_trying_all) > 5
@@ -230,12 +331,12 @@ def test_bids_early_on_precise_data_and_not_on_hopeless_noise(planted):
     A, y, _ = planted(100, 10, 0.5)
     precise = Lattice().bid(bcs.Problem(A, y))
     assert precise.delay < 0.01 and precise.share > 4
-    A, y, _ = planted(300, 60, 0.5, noise_std=0.05)
-    assert Lattice().bid(bcs.Problem(A, y, noise_std=0.05)) is None
+    for n, m, noise in [(300, 60, 0.05), (100, 40, 0.1), (30, 20_000, 4)]:
+        A, y, _ = planted(n, m, 0.5, noise_std=noise)
+        assert Lattice().bid(bcs.Problem(A, y, noise_std=noise)) is None
 
 
 def test_reduction_alone_leaves_numba_unloaded():
-    Lattice().warm_up()
     script = """if True:
         import sys, numpy, bcs
         A = numpy.random.default_rng(0).standard_normal((10, 100))
