@@ -109,7 +109,9 @@ def ridge(A: Any, y: np.ndarray, setting: Setting) -> np.ndarray:
     return density + A.T @ np.linalg.solve(covariance, y - density * A.sum(axis=1))
 
 
-def _trial(rng: np.random.Generator, setting: Setting, told: bool, options: dict[str, Any]) -> dict[str, float]:
+def _trial(
+    rng: np.random.Generator, setting: Setting, told: bool, options: dict[str, Any]
+) -> dict[str, float]:
     A, y, x = setting.draw(rng)
     known = {"density": setting.density, "noise_std": setting.noise_std} if told else {}
     result, seconds = timed(partial(bcs.solve, A, y, **known, **options), time.process_time)
@@ -137,12 +139,12 @@ def accuracy(rng: np.random.Generator, setting: Setting, told: bool, share: floa
     rivals = {name: np.array([trial[name] for trial in trials]) for name in trials[0]}
     seconds, predicted, made = (rivals.pop(name) for name in ("seconds", "predicted", "made"))
     best = min(rivals, key=lambda name: rivals[name].mean())
-    ratio = predicted.sum() / max(made.sum(), 1)
+    excess, ratio = made - rivals[best], predicted.sum() / max(made.sum(), 1)
+    doubt = _standard_error(predicted - ratio * made) / max(made.mean(), 1 / count)
     report(
         f"{setting}, {'stated' if told else 'unstated'}",
-        f"wrong {made.mean():.1f}, {np.mean(made - rivals[best]):+.1f} ± {_standard_error(made - rivals[best]):.1f} "
-        f"on {best}; predicted / made {ratio:.2f} ± "
-        f"{_standard_error(predicted - ratio * made) / max(made.mean(), 1 / count):.2f}; {seconds.mean():.2f} s",
+        f"wrong {made.mean():.1f}, {excess.mean():+.1f} ± {_standard_error(excess):.1f} on {best}; "
+        f"predicted / made {ratio:.2f} ± {doubt:.2f}; {seconds.mean():.2f} s",
         "at most 0; 0.8 to 1.25",
     )
 

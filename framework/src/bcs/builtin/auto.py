@@ -81,7 +81,7 @@ class Queue:
 
 @dataclass
 class Auto:
-    """Tries the installed solvers that suit the problem, and stops when the answer is verified or cannot improve."""
+    """Tries the installed solvers that suit the problem, until the answer is verified or cannot improve."""
 
     name = "auto"
     theory = "box_l1"

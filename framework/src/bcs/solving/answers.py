@@ -14,6 +14,7 @@ from bcs.verdict import Fit, Verdict, judge
 
 GRACE = 0.1  # seconds past the deadline for a certificate
 MOST_LISTED = 32  # fits under noise, unless all are wanted
+FEW_ERRORS = 0.1  # expected in all of x
 DECISIVE = 5.0  # nats
 
 
@@ -52,6 +53,13 @@ class Answer:
     @property
     def is_conclusive(self) -> bool:
         return self.is_exact or self.verdict.status is Status.RECOVERED
+
+    @property
+    def is_settled(self) -> bool:
+        """Whether these probabilities are final: by the solver's word, or as they name one telling fit."""
+        if self.solution.is_settled or not (self.solution.is_posterior and self.fit.holds):
+            return self.solution.is_settled
+        return np.abs(self.solution.estimate - self.fit.x).sum() < FEW_ERRORS and self.is_beyond_luck
 
 
 class Findings:
@@ -114,7 +122,9 @@ class Findings:
             return old is None or new.fit.holds
         if self.problem.is_integer and not new.fit.holds and new.fit.x.any() != old.fit.x.any():
             return bool(new.fit.x.any())
-        return bool(new.solution.complete or new.solution.alternatives) if old.is_exact else new.cost < old.cost
+        return (
+            bool(new.solution.complete or new.solution.alternatives) if old.is_exact else new.cost < old.cost
+        )
 
     def _chosen(self) -> Answer | None:
         nearest, posterior = self.nearest, self.posterior

@@ -161,7 +161,7 @@ class Method:
                 answer = self._checked(problems[k], solution).judged_by(own.deadline + GRACE)
                 if not (own.expired and is_a_guess(answer, was_stopped=True)):
                     answers[k] = answer
-                if answer.is_conclusive or solution.complete or solution.is_settled:
+                if answer.is_conclusive or solution.complete or answer.is_settled:
                     left.pop(k)
 
     def _solve_in_turn(

@@ -9,9 +9,9 @@ from bcs.core.problem import Problem
 from bcs.core.sensing import Sensing
 from bcs.core.solution import Solution
 
-MOST_WORK = 1e9  # multiplications in a factorisation
+MOST_WORK = 3e9  # multiplications in a factorisation
 MOST_STEPS = 100
-SLACK = 0.15  # seconds that the steps may take, past the first
+SLACK = 0.2  # seconds that the steps may take, past the first
 PENALTIES = np.geomspace(1e-8, 1e4, 25)  # the noise's variance over a bit's, in rows of unit norm
 
 
@@ -27,7 +27,7 @@ def ridge_solutions(problems: Sequence[Problem]) -> list[Solution]:
     penalties = None if noise is None else np.maximum(noise / variances, PENALTIES[0])
 
     short, long = sorted((first.m, first.n))
-    is_small = short**2 * (long + 4 * short) <= MOST_WORK and short * long <= MOST_WORK / 100
+    is_small = short**2 * (long + 4 * short) <= MOST_WORK and short * long <= MOST_WORK / 300
     # An operator is made dense by one product for each row.
     can_factorise = is_small and (sensing.is_dense or sensing.is_sparse or first.m <= 300)
     estimates = np.tile(densities, (first.n, 1)).astype(float)

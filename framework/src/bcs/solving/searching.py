@@ -66,7 +66,8 @@ def _is_final(findings: Findings, latest: Solution, ctx: Context) -> bool:
         # A list of the fits under noise, or the lack of any, still leaves the probabilities to be found.
         is_enough = nearest.is_exact or findings.problem.is_integer or findings.posterior is None
         return is_enough or latest.is_posterior or ctx.find_all
-    return not ctx.find_all and (nearest.is_exact or latest.is_settled)
+    is_settled = latest.is_posterior and findings.posterior is not None and findings.posterior.is_settled
+    return not ctx.find_all and (nearest.is_exact or is_settled)
 
 
 def is_a_guess(answer: Answer, was_stopped: bool) -> bool:

@@ -5,20 +5,27 @@ from dataclasses import replace
 import numpy as np
 
 import bcs
-from bcs_ep.iteration import Data
+from bcs_ep.iteration import FEWEST_STEPS, Data
 from bcs_ep.vamp import WhitenedVamp
 
 CHUNK = 2**17  # entries of x to work on at a time, which bounds the memory and the wait for a deadline
 
 
-def solve_columns(data: Data, iterations: int | None, ctx: bcs.Context) -> list[bcs.Solution]:
-    """A solution for each column of y, or for as many of the first ones as there is time for."""
+def solve_columns(
+    data: Data, iterations: int | None, is_trusted: bool, ctx: bcs.Context
+) -> list[bcs.Solution]:
+    """A solution for each column of y, or for as many of the first ones as there is time for.
+
+    `is_trusted` says that A is one on which these probabilities are as good as any.
+    """
     width = max(CHUNK // data.sensing.n, 32)
     solutions: list[bcs.Solution] = []
     for first in range(0, data.y.shape[1], width):
         solutions += _solve_chunk(replace(data, y=data.y[:, first : first + width]), iterations, ctx)
         if ctx.expired:
             break
+    for solution in solutions:
+        solution.is_settled &= is_trusted
     return solutions
 
 
@@ -27,7 +34,7 @@ def _solve_chunk(data: Data, iterations: int | None, ctx: bcs.Context) -> list[b
     limit, total = iterations or stage.limit, data.y.shape[1]
     estimates = np.empty((total, stage.n))
     densities, noises, counts = np.empty(total), np.empty(total), np.empty(total, int)
-    active = np.arange(total)
+    active, are_settled = np.arange(total), np.zeros(total, bool)
     for count in range(1, limit + 1):
         stage.step()
         ending = count == limit or ctx.expired
@@ -38,6 +45,7 @@ def _solve_chunk(data: Data, iterations: int | None, ctx: bcs.Context) -> list[b
         finished, active = active[done], active[~done]
         estimates[finished], densities[finished] = stage.p[:, done].T, stage.density[done]
         noises[finished], counts[finished] = stage.noise_variance[done], count
+        are_settled[finished] = (stage.converged & stage.is_the_last_word)[done]
         if not active.size:
             break
         stage.keep(~done)
@@ -45,6 +53,9 @@ def _solve_chunk(data: Data, iterations: int | None, ctx: bcs.Context) -> list[b
     noise_stds = data.noise_level(estimates.T, noises)
     facts = zip(estimates, counts.tolist(), densities.tolist(), noise_stds.tolist(), strict=True)
     solutions = [stage.solution(*column) for column in facts]
+    for column in np.flatnonzero(are_settled):
+        solutions[column].is_settled = True
     for column in unsettled:
+        solutions[column].is_posterior = count >= FEWEST_STEPS
         solutions[column].info["limit"] = "time" if ctx.expired else "iterations"
     return solutions

@@ -11,6 +11,7 @@ from bcs_ep.systems import Balanced
 JITTER = 0.02  # on the start, so that equal columns part
 EXACT = 1e-3  # a misfit below this share of one flipped bit's
 STILL = 1e-9  # a gradient step, in root mean square
+WINDOW, STALL = 100, 0.97  # a misfit that keeps this share over so many steps is noise
 
 
 class Box(Iteration):
@@ -28,7 +29,8 @@ class Box(Iteration):
         self.cost, self.limit = (self.burst + 1) * pair, steps // self.burst
         jitter = JITTER * np.random.default_rng(seed).standard_normal(self.n)
         self.p = self.ahead = (self.p if start is None else start) + jitter
-        self.momentum = 0
+        self.momentum = self.count = 0
+        self.misfit, self.has_stalled = np.inf, False
 
     def step(self) -> None:
         system = self.system
@@ -42,6 +44,11 @@ class Box(Iteration):
         if self.data.density is None:
             self.density = self.p.mean()
 
+        self.count += 1
+        if self.count % (WINDOW // self.burst) == 0:
+            before, self.misfit = self.misfit, np.sum((self.y - system.forward(self.p)) ** 2)
+            self.has_stalled = self.misfit > STALL * before
+
         x = np.rint(self.p)
         residual = self.y - system.forward(x)
         if residual @ residual < EXACT * system.m / self.n:
@@ -53,4 +60,4 @@ class Box(Iteration):
 
     @property
     def converged(self) -> bool:
-        return self.certain or self.change < STILL**2
+        return self.certain or self.has_stalled or self.change < STILL**2

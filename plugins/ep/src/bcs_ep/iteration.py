@@ -11,8 +11,12 @@ from bcs_ep.systems import Balanced
 
 OVERHEAD = 2.5e-5  # nominal seconds that Python spends on one step
 CERTAIN = 0.01  # the sum of the bits' variances below which a belief names one vector
+UNSURE = 0.03  # the mean of those variances above which a belief is far from doing so
 STILL = 3e-5  # the squared change, over the variance, below which a belief has stopped moving
 TINY = 1e-12
+FEWEST_STEPS = 3  # after which a belief that was cut short may stand for the posterior
+FARTHEST = 1e6  # the most that y or the noise counts for, in typical row norms
+LOUD = 0.015  # a noise's variance, over a column's squared norm, that leaves no hidden vector to search for
 
 
 @dataclass(frozen=True)
@@ -23,14 +27,27 @@ class Data:
     y: np.ndarray
     density: float | None
     noise_std: float | None
+    unit: float = 1.0  # by which A, y and the noise were divided
+
+    @classmethod
+    def of(cls, problem: bcs.Problem, y: np.ndarray) -> "Data":
+        """With sizes at which no square overflows, even in single precision."""
+        sensing, unit = problem.sensing, 1.0
+        if not 1e-16 < sensing.scale < 1e16:
+            unit = 2.0 ** round(np.log2(sensing.scale) / 2)
+            sensing = sensing.shared("in its own units", lambda: bcs.Sensing(problem.A * (1 / unit)))
+        most = FARTHEST * unit * sensing.scale**0.5
+        noise_std = problem.noise_std and min(problem.noise_std, most) / unit
+        return cls(sensing, np.clip(y, -most, most) / unit, problem.density, noise_std, unit)
 
     def noise_level(self, p: np.ndarray, learned_variance: Any) -> np.ndarray:
         """The given `noise_std`, or an estimate: where the belief p is certain, its misfit is all noise."""
         if self.noise_std is not None:
-            return np.full(p.shape[1:], float(self.noise_std))
+            return np.full(p.shape[1:], self.unit * self.noise_std)
         residual = self.y - self.sensing.A @ np.rint(p)
         certain = dot(p, 1 - p) < CERTAIN
-        return np.sqrt(np.where(certain, dot(residual, residual) / self.sensing.m, learned_variance))
+        variance = np.where(certain, dot(residual, residual) / self.sensing.m, learned_variance)
+        return self.unit * np.sqrt(variance, dtype=float)
 
 
 class Iteration(ABC):
@@ -74,6 +91,17 @@ class Iteration(ABC):
     @property
     def diverged(self) -> bool:
         return False
+
+    @property
+    def is_the_last_word(self) -> Any:
+        """Whether a converged belief leaves nothing to search for, if A is large and like a random matrix.
+
+        A noise that had to be learned can be told from wrong bits only if those are few.
+        """
+        sensing, stated = self.data.sensing, self.data.noise_std
+        noise = self.noise_variance if stated is None else stated**2
+        is_loud = noise > LOUD * sensing.scale * sensing.m / self.n
+        return is_loud & ((stated is not None) | (self.variance < UNSURE))
 
     def solution(self, p: np.ndarray, iterations: int, density: float, noise_std: float) -> bcs.Solution:
         density = density if self.data.density is None else self.data.density

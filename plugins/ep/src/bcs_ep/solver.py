@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from enum import Enum, auto
 
 import numpy as np
 
@@ -10,15 +11,26 @@ from bcs_ep.amp import Amp
 from bcs_ep.batch import solve_columns
 from bcs_ep.box import Box
 from bcs_ep.ep import Ep
-from bcs_ep.iteration import Data, Iteration
+from bcs_ep.iteration import FEWEST_STEPS, UNSURE, Data, Iteration
 from bcs_ep.systems import Balanced, Whitened
 from bcs_ep.vamp import MatrixFreeVamp, WhitenedVamp
 
 SMALL = 200  # unknowns, up to which a variance for each bit is cheap and matters most
 LARGE = 500  # unknowns, past which it gains nothing on a Gaussian matrix
 LONGEST_STEP = 0.2  # nominal seconds
+QUICK_SETUP = 0.01  # nominal seconds of a factorisation; a step of EP takes about as long
+SLACK = 0.1  # seconds by which a factorisation may pass the deadline
+LONGEST_SETUP = 2.0  # nominal seconds of a factorisation that is the last resort
 LONG_BOX, SHORT_BOX = 20_000, 50  # gradient steps: to convergence, and to settle a few tied bits
 MOST_ENTRIES = 2**23  # of a matrix that is copied in dense form
+
+
+class Role(Enum):
+    """What a stage's belief is worth if it does not name one vector."""
+
+    TRIAL = auto()  # nothing, unless time runs out
+    ANSWER = auto()  # the answer, until a later stage or another solver has a better one
+    TRUSTED = auto()  # as good as any, since A is large and like a random matrix
 
 
 @dataclass
@@ -43,83 +55,108 @@ class MessagePassing:
     def search(self, problem: bcs.Problem, ctx: bcs.Context) -> Iterator[bcs.Step]:
         if not problem.sensing.row_norms.any():
             density = 0.5 if problem.density is None else problem.density
-            yield bcs.Step(0, bcs.Solution(np.full(problem.n, float(density)), info={"density": density}))
+            yield bcs.Step(
+                0,
+                bcs.Solution(
+                    np.full(problem.n, float(density)), info={"density": density}, is_posterior=True
+                ),
+            )
             return
-        data = Data(problem.sensing, problem.y, problem.density, problem.noise_std)
-        for stage, provisional in _stages(data, ctx.seed):
-            yield from _run(stage, provisional, self.iterations or stage.limit, ctx)
+        has_answered = False
+        for stage, role in _stages(Data.of(problem, problem.y), ctx):
+            yield from _run(stage, role, self.iterations or stage.limit, ctx, has_answered)
+            has_answered |= role is not Role.TRIAL and stage.gives_probabilities
 
     def solve_batch(self, problems: Sequence[bcs.Problem], ctx: bcs.Context) -> list[bcs.Solution]:
         """Problems that differ only in y. It leaves them to `search` if A is too large to factorise."""
         first = problems[0]
         if not (first.sensing.row_norms.any() and _can_factorise(first.sensing)):
             return []
-        y = np.array([problem.y for problem in problems]).T
-        return solve_columns(Data(first.sensing, y, first.density, first.noise_std), self.iterations, ctx)
+        data = Data.of(first, np.array([problem.y for problem in problems]).T)
+        return solve_columns(data, self.iterations, _are_bits_alike(data.sensing), ctx)
 
 
-def _can_factorise(sensing: bcs.Sensing) -> bool:
-    return Whitened.cost(sensing) < LONGEST_STEP and sensing.m * sensing.n <= MOST_ENTRIES
+def _can_factorise(sensing: bcs.Sensing, effort: float = LONGEST_STEP) -> bool:
+    return Whitened.cost(sensing) < effort and sensing.m * sensing.n <= MOST_ENTRIES
 
 
-def _stages(data: Data, seed: int) -> Iterator[tuple[Iteration, bool]]:
-    """From the cheapest form that suits A to the strongest, each with whether it is only provisional."""
-    sensing, balanced = data.sensing, Balanced.of(data.sensing)
+def _are_bits_alike(sensing: bcs.Sensing) -> bool:
+    """Whether one variance suits all bits: there are many, and each is mixed with all the others."""
+    if sensing.n <= (LARGE if Balanced.of(sensing).has_mean else SMALL) or sensing.is_sparse:
+        return False
+    return Whitened.of(sensing).is_like_random
+
+
+def _stages(data: Data, ctx: bcs.Context) -> Iterator[tuple[Iteration, Role]]:
+    """From the cheapest form that suits A to the strongest."""
+    sensing, balanced, seed = data.sensing, Balanced.of(data.sensing), ctx.seed
     small, factorise = sensing.n <= SMALL, _can_factorise(sensing)
     stored = sensing.is_dense or sensing.is_sparse
     structured = sensing.is_sparse or balanced.has_mean
     # On a large matrix of independent entries, every form has the fixed point of AMP.
     typical = sensing.generic and sensing.n > LARGE
     with_ep = factorise and not typical
+    first_role = Role.TRUSTED if typical else Role.TRIAL if with_ep else Role.ANSWER
+    long_box = LONG_BOX // 40 if data.noise_std else LONG_BOX
 
     stage: Iteration
     if stored:
-        yield (stage := Amp(data, uneven=not (factorise or typical))), with_ep
+        yield (stage := Amp(data, uneven=not (factorise or typical))), first_role
         if typical and stage.converged:
             return
+        if not (factorise or stage.converged or sensing.is_sparse):
+            has_time = ctx.remaining > 5 * Whitened.cost(sensing)
+            factorise = has_time and _can_factorise(sensing, LONGEST_SETUP)
     elif not (small and factorise):
-        yield (stage := MatrixFreeVamp(data)), with_ep
+        yield (stage := MatrixFreeVamp(data)), first_role
     if structured and not small:
-        yield (box := Box(data, balanced, LONG_BOX, None, seed)), with_ep
+        yield (box := Box(data, balanced, long_box, None, seed)), Role.TRIAL if with_ep else Role.ANSWER
         if not with_ep and data.noise_std != 0:
-            yield Box(data, Balanced(sensing, as_given=True), LONG_BOX // 10, box.p, seed), False
+            yield Box(data, Balanced(sensing, as_given=True), long_box // 10, box.p, seed), Role.ANSWER
 
-    if factorise:
+    if factorise and ctx.remaining > 2 * Whitened.cost(sensing) - SLACK:
         # Where one variance suits all bits, VAMP is the better calibrated, and EP only tries for more.
-        alike = not (small or structured) and Whitened.of(sensing).has_even_columns
-        if alike or typical:
-            yield (stage := WhitenedVamp(data)), False
-        if with_ep:
-            yield (stage := Ep(data)), alike
+        alike = typical or _are_bits_alike(sensing)
+        if alike or not with_ep:
+            yield (stage := WhitenedVamp(data)), Role.TRUSTED if alike else Role.ANSWER
+        is_futile = alike and stage.variance > UNSURE and Whitened.cost(sensing) > QUICK_SETUP
+        if with_ep and not is_futile:
+            yield (stage := Ep(data)), Role.TRIAL if alike else Role.ANSWER
     elif stored:
-        yield (stage := MatrixFreeVamp(data)), False
+        yield (stage := MatrixFreeVamp(data)), Role.ANSWER
+    elif small and factorise:
+        return
     if not sensing.generic:
-        yield Box(data, balanced, LONG_BOX if structured and small else SHORT_BOX, stage.p, seed), True
+        yield Box(data, balanced, long_box if structured and small else SHORT_BOX, stage.p, seed), Role.TRIAL
 
 
-def _run(stage: Iteration, provisional: bool, limit: int, ctx: bcs.Context) -> Iterator[bcs.Step]:
-    """Iterate to convergence, and answer. A provisional stage answers only if certain or out of time."""
+def _run(
+    stage: Iteration, role: Role, limit: int, ctx: bcs.Context, has_answered: bool
+) -> Iterator[bcs.Step]:
+    """Iterate to convergence, and answer. A belief that is cut short yields to an earlier stage's answer."""
     if stage.setup_cost:
         yield bcs.Step(stage.setup_cost)
     next_setup = min(Whitened.cost(stage.data.sensing), LONGEST_STEP)
-    average, streak = stage.p, 0
+    average, streak, answers = stage.p, 0, role is not Role.TRIAL
     for count in range(1, limit + 1):
         stage.step()
         streak = streak + 1 if stage.converged else 0
         settled = streak >= stage.patience
         ending = settled or stage.diverged or count == limit
-        if not provisional:
+        if answers:
             # A belief that keeps moving is best summed up by its recent average.
             average = average + (stage.p - average) * (3 / (count + 2))
 
         solution = None
-        if settled and (stage.certain or not provisional):
+        if settled and (stage.certain or answers):
             solution = _answer(stage, stage.p, count)
-        elif count == limit and not provisional:
+            solution.is_posterior &= answers or not has_answered
+            solution.is_settled = role is Role.TRUSTED and bool(stage.is_the_last_word)
+        elif count == limit and answers:
             solution = _answer(stage, average.clip(0, 1), count, limit="iterations")
         elif ctx.remaining < 1e-3 + (next_setup if ending else stage.cost):
             solution = _answer(stage, stage.p, count, limit="time")
-            solution.is_posterior &= count >= 3 and not stage.diverged
+            solution.is_posterior &= count >= FEWEST_STEPS and not (stage.diverged or has_answered)
         yield bcs.Step(stage.cost, solution)
         if ending:
             return

@@ -129,9 +129,14 @@ class Whitened:
         return (self.whitener @ y).astype(self.B.dtype, copy=False)
 
     @cached_property
-    def has_even_columns(self) -> bool:
+    def is_like_random(self) -> bool:
+        """Whether the columns have about equal norms, and none of a sample has a near twin."""
         energies = np.einsum("ki,ki->i", self.B, self.B)
-        return bool(energies.std() < 0.2 * energies.mean())
+        sample = np.arange(0, self.n, self.n // 16 + 1)
+        overlaps = np.sort(np.abs(self.B[:, sample].T @ self.B), axis=1)[:, -2] / energies.mean()
+        return bool(
+            energies.std() < 0.2 * energies.mean() and np.median(overlaps) < max(0.25, 4 / self.m**0.5)
+        )
 
     @cached_property
     def noise_covariance(self) -> np.ndarray:

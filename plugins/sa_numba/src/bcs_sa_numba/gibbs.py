@@ -1,7 +1,7 @@
 """The solver that samples the posterior: when it joins `auto`, and how long it runs."""
 
 from collections.abc import Generator, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -12,11 +12,11 @@ from bcs_sa_numba.marginals import Marginals
 
 if TYPE_CHECKING:
     from bcs_sa_numba.tempering import Ladders
-import os
+
 STEP = 0.005  # nominal seconds
-FIRST_STAGE, LONGEST_STAGE = 12, 100  # rounds
-FEWEST_STAGES = 2
-GATE=float(os.environ.get("GATE",3))
+FIRST_STAGE, LONGEST_STAGE = 12, 60  # rounds
+LOUD = 0.1  # a noise's deviation, over a column's norm
+NEAR = 0.06  # the share of the bits in which vectors of one basin may differ
 
 
 @dataclass
@@ -44,7 +44,13 @@ class Gibbs:
         if problem.is_integer:
             return None
         delay = 0.005 + 4e-7 * problem.n * min(problem.m, problem.n, 200)
-        return bcs.Bid(delay if problem.noise_std else 0.1 + delay, gives_posterior=True)
+        if not problem.noise_std:
+            return bcs.Bid(0.1 + delay, gives_posterior=True)
+        # Slight noise may leave a hidden vector for the other members to find.
+        is_loud = problem.noise_std > LOUD * (problem.sensing.scale * problem.alpha) ** 0.5
+        return (
+            bcs.Bid(delay / 8, 8, gives_posterior=True) if is_loud else bcs.Bid(delay, gives_posterior=True)
+        )
 
     def search(self, problem: bcs.Problem, ctx: bcs.Context) -> Iterator[bcs.Step]:
         from bcs_sa_numba.tempering import Ladders
@@ -55,36 +61,42 @@ class Gibbs:
             return
         likelihood = Likelihood(problem)
         ladders = Ladders(likelihood, np.random.default_rng(ctx.seed))
-        yield from _Run(ladders, problem, ctx).steps(self.seconds * ctx.patience)
+        rounds = max(self.seconds * ctx.patience / ladders.effort, 6 * FIRST_STAGE * ctx.patience**0.25)
+        for step in _Run(ladders, problem, ctx, rounds).steps():
+            yield replace(step, is_sampling=True)
 
 
 class _Run:
     """Cools the chains, then samples in stages of growing length, with an answer after each."""
 
-    def __init__(self, ladders: "Ladders", problem: bcs.Problem, ctx: bcs.Context) -> None:
+    def __init__(self, ladders: "Ladders", problem: bcs.Problem, ctx: bcs.Context, most: float) -> None:
         self.ladders, self.likelihood, self.problem, self.ctx = ladders, ladders.likelihood, problem, ctx
-        self.rounds = 0
+        self.rounds, self.most = 0, most
         self.best, self.best_weight = np.zeros(problem.n), -np.inf
-        self.taken_up = -np.inf  # the weight of the last vector from which all chains started again
+        self.to_beat = self.likelihood.forecast.log_evidence
 
-    def steps(self, effort: float) -> Iterator[bcs.Step]:
-        most = max(effort / self.ladders.effort, 6 * FIRST_STAGE * self.ctx.patience**0.25)
+    def steps(self) -> Iterator[bcs.Step]:
         yield from self._sample(np.geomspace(1, 0.15, 2 * FIRST_STAGE))
         stages: list[np.ndarray] = []
-        length = FIRST_STAGE
+        length, has_lead = FIRST_STAGE, False
         while True:
-            if self._takes_up_a_lead():
-                stages, length = [], FIRST_STAGE
-                yield from self._sample(np.zeros(FIRST_STAGE // 2))
+            if has_lead:
+                self.ladders.restart_from(self.best)
+                stages, length, self.to_beat = [], FIRST_STAGE, self.best_weight + 3
+                yield from self._sample(np.zeros(FIRST_STAGE))
             stages.append((yield from self._sample(np.zeros(length))))
             length = min(length * 3 // 2, LONGEST_STAGE)
             marginals = Marginals(np.mean(stages[len(stages) // 3 :], axis=0))
             self._consider(marginals.by_rung[:, :1] > 0.5)
-            is_settled = marginals.are_settled and len(stages) >= FEWEST_STAGES
-            has_lead = self._has_a_lead() and self.rounds < 2 * most
+            if self.ctx.start is not None:
+                self._consider(self.ctx.start[:, None] > 0.5)
+            has_lead = self.rounds < 2 * self.most and self._has_a_lead(marginals)
+            is_settled = marginals.are_settled and len(stages) > 2 and not has_lead
             yield bcs.Step(0, bcs.Solution(self.best, info={"rounds": self.rounds}))
-            yield bcs.Step(0, self._answer(marginals, is_settled and not has_lead))
-            if (is_settled or self.rounds >= most) and not has_lead:
+            if has_lead:
+                continue
+            yield bcs.Step(0, self._answer(marginals, is_settled))
+            if is_settled or self.rounds >= self.most:
                 return
 
     def _sample(self, warmths: np.ndarray) -> Generator[bcs.Step, None, np.ndarray]:
@@ -105,20 +117,21 @@ class _Run:
         if weights.max() > self.best_weight:
             self.best, self.best_weight = states[:, weights.argmax()].astype(float), weights.max()
 
-    def _has_a_lead(self) -> bool:
-        """Whether the best vector outweighs all that chance would offer, and chains have yet to reach it."""
-        if self.ctx.start is not None:
-            self._consider(self.ctx.start[:, None] > 0.5)
-        if self.best_weight < max(self.likelihood.forecast.log_evidence, self.taken_up + GATE):
-            return False
-        return bool(self.best_weight > self.likelihood.log_weights(self.ladders.coldest).min() + GATE)
+    def _has_a_lead(self, marginals: Marginals) -> bool:
+        """Whether all chains should start again from the best vector, which they would take long to find.
 
-    def _takes_up_a_lead(self) -> bool:
-        if not self._has_a_lead():
+        It must outweigh all that chance would offer, and stand out from what the other chains have reached.
+        Early on, they may only be slower to reach its like.
+        """
+        if self.best_weight < self.to_beat:
             return False
-        self.taken_up = self.best_weight
-        self.ladders.restart_from(self.best)
-        return True
+        states = self.ladders.coldest
+        weights = self.likelihood.log_weights(states)
+        rivals = weights[np.abs(states - self.best[:, None]).sum(axis=0) > NEAR * len(states) + 1]
+        if not len(rivals):
+            return not marginals.are_settled and bool(self.best_weight > weights.min() + 10)
+        caution = 1 if self.rounds > 0.6 * self.most else 6
+        return bool(self.best_weight > rivals.max() + caution * (2 + rivals.std()))
 
     def _answer(self, marginals: Marginals, is_settled: bool) -> bcs.Solution:
         likelihood, problem = self.likelihood, self.problem

@@ -31,7 +31,7 @@ def _row(builder: Any, data: Any, index: Any) -> Any:
 def _weigh(
     typing: Any, sums: Any, weights: Any, residuals: Any, rows: Any, values: Any, first: Any, last: Any
 ) -> Typed:
-    """For the column a with these entries, sums[0] = (a weights) . residuals and sums[1] = (a weights) . a."""
+    """sums = (a weights) . residuals and (a weights) . a, for the column a with these entries."""
 
     def generate(context: Any, b: Any, signature: Any, args: Any) -> None:
         sums, weights, residuals, rows, values, first, last = _data(context, b, signature, args)
@@ -48,7 +48,9 @@ def _weigh(
 
 
 @intrinsic
-def _subtract(typing: Any, residuals: Any, change: Any, rows: Any, values: Any, first: Any, last: Any) -> Typed:
+def _subtract(
+    typing: Any, residuals: Any, change: Any, rows: Any, values: Any, first: Any, last: Any
+) -> Typed:
     """residuals -= a change, for the column a with these entries."""
 
     def generate(context: Any, b: Any, signature: Any, args: Any) -> None:

@@ -79,8 +79,10 @@ class Ladders:
     def _draw_noises(self, floors: np.ndarray) -> None:
         """A Metropolis step, whose size is anything from the width of a sharp posterior to a broad one's."""
         likelihood, everyone = self.likelihood, slice(None)
-        sharp = 2 / likelihood.m ** 0.5
-        offers = self.noises * np.exp(sharp * (2 / sharp) ** self.rng.random(WIDTH) * self.rng.normal(size=WIDTH))
+        sharp = 2 / likelihood.m**0.5
+        offers = self.noises * np.exp(
+            sharp * (2 / sharp) ** self.rng.random(WIDTH) * self.rng.normal(size=WIDTH)
+        )
         gains = self._log_density(floors, offers, everyone) - self._log_density(floors, self.noises, everyone)
         allowed = (likelihood.noises[0] <= offers) & (offers <= likelihood.noises[-1])
         self.noises = np.where(allowed & (gains > -self.rng.exponential(size=WIDTH)), offers, self.noises)
