@@ -71,11 +71,13 @@ class Findings:
         self.posterior: Answer | None = None
         self.fits: dict[bytes, np.ndarray] = {}  # and a solver's alternatives, which the verdict checks
         self.is_complete = False  # `fits` holds every fit
+        self.is_ambiguous = False
         self._cost_at_posterior = math.inf
 
     def add(self, solution: Solution) -> None:
         new = Answer.of(self.problem, solution)
         self.is_complete |= solution.complete
+        self.is_ambiguous |= solution.is_ambiguous
         for x in ([new.fit.x] if new.fit.holds else []) + solution.alternatives:
             if len(self.fits) < MOST_LISTED or self.ctx.find_all or not self.problem.noise_std:
                 self.fits.setdefault(_key(x), x)
@@ -108,6 +110,7 @@ class Findings:
             known is not None
             and np.array_equal(known.fit.x, answer.fit.x)
             and known.solution.complete == answer.solution.complete
+            and known.solution.is_ambiguous == answer.solution.is_ambiguous
             and len(known.solution.alternatives) == len(answer.solution.alternatives)
         )
         if known is None or not is_judged:
@@ -122,9 +125,9 @@ class Findings:
             return old is None or new.fit.holds
         if self.problem.is_integer and not new.fit.holds and new.fit.x.any() != old.fit.x.any():
             return bool(new.fit.x.any())
-        return (
-            bool(new.solution.complete or new.solution.alternatives) if old.is_exact else new.cost < old.cost
-        )
+        if old.is_exact:
+            return new.solution.complete or bool(new.solution.alternatives)
+        return new.cost < old.cost
 
     def _chosen(self) -> Answer | None:
         nearest, posterior = self.nearest, self.posterior
@@ -141,7 +144,10 @@ class Findings:
     def _with_fits(self, answer: Answer) -> Answer:
         own = _key(answer.fit.x)
         others = [x for key, x in self.fits.items() if key != own]
-        return Answer(replace(answer.solution, alternatives=others, complete=self.is_complete), answer.fit)
+        solution = replace(
+            answer.solution, alternatives=others, complete=self.is_complete, is_ambiguous=self.is_ambiguous
+        )
+        return Answer(solution, answer.fit)
 
 
 def _key(x: np.ndarray) -> bytes:

@@ -29,8 +29,7 @@ def is_beyond_luck(fit: Fit) -> bool:
     """Whether x comes closer to y than the best of all binary vectors would come by luck."""
     problem, density = fit.problem, _density(fit)
     sensing = problem.sensing
-    sums = sensing.shared("row sums", lambda: problem.A @ np.ones(problem.n))
-    blind = _mean_square((problem.y - density * sums) * sensing.row_weights) + 64 * EPSILON**2
+    blind = _mean_square((problem.y - density * sensing.row_sums) * sensing.row_weights) + 64 * EPSILON**2
     return problem.m / 2 * math.log(min(blind, density * (1 - density)) / misfit(fit)) > _length(fit) + 5
 
 

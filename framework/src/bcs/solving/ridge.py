@@ -19,7 +19,7 @@ def ridge_solutions(problems: Sequence[Problem]) -> list[Solution]:
     """Ridge regression towards the density, for problems that differ only in y."""
     first, sensing = problems[0], problems[0].sensing
     unit = np.sqrt(sensing.scale) or 1.0
-    sums = sensing.shared("row sums", lambda: first.A @ np.ones(first.n)) / unit
+    sums = sensing.row_sums / unit
     y = np.clip([problem.y for problem in problems], -1e50 * unit, 1e50 * unit).T / unit
     noise = None if first.noise_std is None else (min(first.noise_std, 1e50 * unit) / unit) ** 2
     densities = _densities(sums, y, noise) if first.density is None else np.full(len(problems), first.density)

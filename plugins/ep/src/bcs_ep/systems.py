@@ -38,7 +38,7 @@ class Balanced:
         self._transposed = self.A.T
 
         # Entries with a non-zero mean give one huge singular value, along A 1.
-        sums = sensing.shared("row sums", lambda: self.A @ np.ones(self.n)) * self.weights
+        sums = sensing.row_sums * self.weights
         self._density_reader = sums * self.weights / (sums @ sums + 2)
         self._density_offset = 1 / (sums @ sums + 2)
         self._common: np.ndarray | None = None

@@ -2,12 +2,12 @@
 
 from typing import Any
 
-import numba
 import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 
+import bcs
 from bcs_sa_numba.lanes import FLOATS, WIDTH, Typed, _splat, intrinsic
 
 FUSED = ("contract",)
@@ -64,7 +64,7 @@ def _subtract(
     return types.void(residuals, change, rows, values, types.int64, types.int64), generate
 
 
-@numba.njit(cache=True, nogil=True)
+@bcs.compiled(nogil=True)
 def sweep(
     starts: np.ndarray,
     rows: np.ndarray,
