@@ -9,7 +9,7 @@ import numpy as np
 
 from bcs.core.problem import Problem
 from bcs.core.solution import Context, Solution, Status
-from bcs.solving import ranking
+from bcs.solving import patterns, ranking
 from bcs.verdict import Fit, Verdict, judge
 
 GRACE = 0.1  # seconds past the deadline for a certificate
@@ -46,6 +46,16 @@ class Answer:
     def is_beyond_luck(self) -> bool:
         return ranking.is_beyond_luck(self.fit)
 
+    @cached_property
+    def distance(self) -> float:
+        """How far the estimate, before rounding, is from y."""
+        return float(np.abs(self.fit.problem.A @ self.solution.estimate - self.fit.problem.y).sum())
+
+    @property
+    def is_graded(self) -> bool:
+        estimate = self.solution.estimate
+        return not np.array_equal(estimate, self.fit.x) and np.ptp(estimate) > 0
+
     @property
     def is_exact(self) -> bool:
         return self.fit.holds and not self.fit.problem.noise_std
@@ -57,18 +67,21 @@ class Answer:
     @property
     def is_settled(self) -> bool:
         """Whether these probabilities are final: by the solver's word, or as they name one telling fit."""
-        if self.solution.is_settled or not (self.solution.is_posterior and self.fit.holds):
-            return self.solution.is_settled
+        if self.solution.is_settled:
+            return patterns.leaning(self.fit.problem, self.solution.estimate) < patterns.SUSPECT
+        if not (self.solution.is_posterior and self.fit.holds):
+            return False
         return np.abs(self.solution.estimate - self.fit.x).sum() < FEW_ERRORS and self.is_beyond_luck
 
 
 class Findings:
-    """The nearest attempt, the latest posterior, and the vectors that fit."""
+    """The nearest attempt, the latest posterior, the closest relaxed values, and the vectors that fit."""
 
     def __init__(self, problem: Problem, ctx: Context) -> None:
         self.problem, self.ctx = problem, ctx
         self.nearest: Answer | None = None
         self.posterior: Answer | None = None
+        self.relaxed: Answer | None = None
         self.fits: dict[bytes, np.ndarray] = {}  # and a solver's alternatives, which the verdict checks
         self.is_complete = False  # `fits` holds every fit
         self.is_ambiguous = False
@@ -89,6 +102,8 @@ class Findings:
             self.posterior = new
             if self.nearest is not None and not self.nearest.is_conclusive:
                 self._cost_at_posterior = self.nearest.cost
+        elif new.is_graded and (self.relaxed is None or new.distance < self.relaxed.distance):
+            self.relaxed = new
 
     @property
     def start(self) -> np.ndarray | None:
@@ -133,10 +148,13 @@ class Findings:
         nearest, posterior = self.nearest, self.posterior
         if nearest is None or posterior is None:
             return nearest
-        if np.array_equal(posterior.fit.x, nearest.fit.x):
+        if nearest.is_conclusive and np.array_equal(posterior.fit.x, nearest.fit.x):
             return nearest if nearest.is_exact else posterior
         if nearest.is_conclusive or self.problem.is_integer or (self.ctx.find_all and nearest.fit.holds):
             return nearest
+        relaxed = self.relaxed
+        if relaxed and patterns.refutes(self.problem, relaxed.solution.estimate, posterior.solution.estimate):
+            return relaxed
         # A vector that the posterior came too early to know of.
         is_news = nearest.cost < self._cost_at_posterior - DECISIVE
         return nearest if is_news and nearest.is_beyond_luck and not posterior.is_beyond_luck else posterior

@@ -125,7 +125,8 @@ class Method:
 
             return search_both_readings(search, problem, ctx)
         answer = self._checked(problem, self.solver.solve(problem, ctx)).judged(ctx)
-        if ctx.expired and is_a_guess(answer, was_stopped=True):
+        has_given_up = np.ptp(answer.solution.estimate) == 0 and 0 < answer.solution.estimate[0] < 1
+        if (ctx.expired or has_given_up) and is_a_guess(answer, was_stopped=True):
             return rescued(problem, answer, ridge_solutions([problem])[0]).judged(ctx)
         return answer
 
@@ -145,6 +146,8 @@ class Method:
                 self._solve_together(problems, ctx, answers, left)
             limit = self._solve_in_turn(problems, ctx, answers, left)
         except KeyboardInterrupt:
+            if not answers:
+                raise
             limit = "interrupted"
         deadline = min(ctx.deadline, time.monotonic()) + GRACE
         if missing := [k for k in left if k not in answers]:

@@ -62,7 +62,11 @@ def _by_spectrum(
         spreads, spare = strengths + PENALTIES, np.maximum((y * y).sum(axis=0) - (parts**2).sum(axis=0), 0)
         misfits = ((1 / spreads).T @ parts**2 + spare / PENALTIES[:, None]) / variances
         volumes = np.log(spreads).sum(axis=0) + (sensing.m - len(parts)) * np.log(PENALTIES)
-        penalties = PENALTIES[(misfits + volumes[:, None]).argmin(axis=0)]
+        # A pattern in x, as in a picture, makes y vary more than independent bits do. That is no noise.
+        gains = np.clip(misfits / sensing.m, 1, 100)
+        costs = np.minimum(misfits, misfits / gains + sensing.m * np.log(gains) + 12) + volumes[:, None]
+        costs += 3 * np.log1p(10 * PENALTIES.clip(max=1))[:, None]  # in doubt, too little does less harm
+        penalties = PENALTIES[costs.argmin(axis=0)]
     return back @ (parts / (strengths + penalties))
 
 
@@ -70,12 +74,14 @@ def _by_steps(
     sensing: Sensing, unit: float, y: np.ndarray, variances: np.ndarray, penalties: np.ndarray | None
 ) -> np.ndarray:
     """By conjugate gradients. An unknown penalty is taken from the variance that y has in excess."""
-    if penalties is None:
-        penalties = np.maximum((y * y).mean(axis=0) / variances - 1, 0.01)
     A, transposed, deadline = sensing.A, sensing.A.T, time.monotonic() + SLACK
     direction = gradient = transposed @ y / unit
     x, size = np.zeros_like(gradient), (gradient**2).sum(axis=0)
     small_enough = 1e-7 * size
+    if penalties is None:
+        energies = (y * y).sum(axis=0) + 1e-300
+        leanings = np.maximum(size / energies, 1)  # above 1, the excess follows A, as noise does not
+        penalties = np.maximum((energies / sensing.m / variances - 1) / leanings**2, 0.01)
     for _ in range(MOST_STEPS):
         image = A @ direction / unit
         length = size / ((image**2).sum(axis=0) + penalties * (direction**2).sum(axis=0) + 1e-300)

@@ -10,6 +10,7 @@ import numpy as np
 from bcs.core.problem import Problem
 from bcs.core.solution import Context, Solution, Status, Step
 from bcs.solving.answers import Answer, Findings
+from bcs.solving.ranking import misfit
 from bcs.solving.ridge import ridge_solutions
 
 __all__ = ["Answer", "drive", "is_a_guess", "rescued"]
@@ -77,8 +78,7 @@ def is_a_guess(answer: Answer, was_stopped: bool) -> bool:
         return False
     if problem.is_integer and not answer.fit.x.any():
         return True
-    is_graded = not np.array_equal(solution.estimate, answer.fit.x) and np.ptp(solution.estimate) > 0
-    return was_stopped or not (is_graded or problem.is_integer)
+    return was_stopped or not (answer.is_graded or problem.is_integer)
 
 
 def rescued(problem: Problem, guess: Answer | None, ridge: Solution) -> Answer:
@@ -88,9 +88,8 @@ def rescued(problem: Problem, guess: Answer | None, ridge: Solution) -> Answer:
     linear = Answer.of(problem, ridge)
     if guess is None:
         return linear
-    if problem.is_integer and guess.fit.x.any() and guess.cost <= linear.cost:
-        return guess
-    if guess.is_beyond_luck and guess.cost <= linear.cost:
+    is_worth_comparing = guess.is_graded or guess.is_beyond_luck or (problem.is_integer and guess.fit.x.any())
+    if is_worth_comparing and misfit(guess.fit) <= misfit(linear.fit):
         return guess
     found = guess.solution
     solution = replace(found, estimate=ridge.estimate, info=found.info | ridge.info, is_posterior=False)

@@ -110,7 +110,7 @@ def _stages(data: Data, ctx: bcs.Context) -> Iterator[tuple[Iteration, Role]]:
     elif not (small and factorise):
         yield (stage := MatrixFreeVamp(data)), first_role
     if structured and not small:
-        yield (box := Box(data, balanced, long_box, None, seed)), Role.TRIAL if with_ep else Role.ANSWER
+        yield (box := Box(data, balanced, long_box, None, seed)), Role.ANSWER
         if not with_ep and data.noise_std != 0:
             yield Box(data, Balanced(sensing, as_given=True), long_box // 10, box.p, seed), Role.ANSWER
 
@@ -127,7 +127,8 @@ def _stages(data: Data, ctx: bcs.Context) -> Iterator[tuple[Iteration, Role]]:
     elif small and factorise:
         return
     if not sensing.generic:
-        yield Box(data, balanced, long_box if structured and small else SHORT_BOX, stage.p, seed), Role.TRIAL
+        steps, role = (long_box, Role.ANSWER) if structured and small else (SHORT_BOX, Role.TRIAL)
+        yield Box(data, balanced, steps, stage.p, seed), role
 
 
 def _run(
