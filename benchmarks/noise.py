@@ -139,12 +139,12 @@ def accuracy(rng: np.random.Generator, setting: Setting, told: bool, share: floa
     rivals = {name: np.array([trial[name] for trial in trials]) for name in trials[0]}
     seconds, predicted, made = (rivals.pop(name) for name in ("seconds", "predicted", "made"))
     best = min(rivals, key=lambda name: rivals[name].mean())
-    ratio = predicted.sum() / max(made.sum(), 1)
+    excess, ratio = made - rivals[best], predicted.sum() / max(made.sum(), 1)
+    doubt = _standard_error(predicted - ratio * made) / max(made.mean(), 1 / count)
     report(
         f"{setting}, {'stated' if told else 'unstated'}",
-        f"wrong {made.mean():.1f}, {np.mean(made - rivals[best]):+.1f} ± {_standard_error(made - rivals[best]):.1f} "
-        f"on {best}; predicted / made {ratio:.2f} ± "
-        f"{_standard_error(predicted - ratio * made) / max(made.mean(), 1 / count):.2f}; {seconds.mean():.2f} s",
+        f"wrong {made.mean():.1f}, {excess.mean():+.1f} ± {_standard_error(excess):.1f} on {best}; "
+        f"predicted / made {ratio:.2f} ± {doubt:.2f}; {seconds.mean():.2f} s",
         "at most 0; 0.8 to 1.25",
     )
 

@@ -9,9 +9,9 @@ from bcs.core.problem import Problem
 from bcs.core.sensing import Sensing
 from bcs.core.solution import Solution
 
-MOST_WORK = 1e9  # multiplications in a factorisation
+MOST_WORK = 3e9  # multiplications in a factorisation
 MOST_STEPS = 100
-SLACK = 0.15  # seconds that the steps may take, past the first
+SLACK = 0.2  # seconds that the steps may take, past the first
 PENALTIES = np.geomspace(1e-8, 1e4, 25)  # the noise's variance over a bit's, in rows of unit norm
 
 
@@ -19,7 +19,7 @@ def ridge_solutions(problems: Sequence[Problem]) -> list[Solution]:
     """Ridge regression towards the density, for problems that differ only in y."""
     first, sensing = problems[0], problems[0].sensing
     unit = np.sqrt(sensing.scale) or 1.0
-    sums = sensing.shared("row sums", lambda: first.A @ np.ones(first.n)) / unit
+    sums = sensing.row_sums / unit
     y = np.clip([problem.y for problem in problems], -1e50 * unit, 1e50 * unit).T / unit
     noise = None if first.noise_std is None else (min(first.noise_std, 1e50 * unit) / unit) ** 2
     densities = _densities(sums, y, noise) if first.density is None else np.full(len(problems), first.density)
@@ -27,7 +27,7 @@ def ridge_solutions(problems: Sequence[Problem]) -> list[Solution]:
     penalties = None if noise is None else np.maximum(noise / variances, PENALTIES[0])
 
     short, long = sorted((first.m, first.n))
-    is_small = short**2 * (long + 4 * short) <= MOST_WORK and short * long <= MOST_WORK / 100
+    is_small = short**2 * (long + 4 * short) <= MOST_WORK and short * long <= MOST_WORK / 300
     # An operator is made dense by one product for each row.
     can_factorise = is_small and (sensing.is_dense or sensing.is_sparse or first.m <= 300)
     estimates = np.tile(densities, (first.n, 1)).astype(float)
@@ -62,7 +62,11 @@ def _by_spectrum(
         spreads, spare = strengths + PENALTIES, np.maximum((y * y).sum(axis=0) - (parts**2).sum(axis=0), 0)
         misfits = ((1 / spreads).T @ parts**2 + spare / PENALTIES[:, None]) / variances
         volumes = np.log(spreads).sum(axis=0) + (sensing.m - len(parts)) * np.log(PENALTIES)
-        penalties = PENALTIES[(misfits + volumes[:, None]).argmin(axis=0)]
+        # A pattern in x, as in a picture, makes y vary more than independent bits do. That is no noise.
+        gains = np.clip(misfits / sensing.m, 1, 100)
+        costs = np.minimum(misfits, misfits / gains + sensing.m * np.log(gains) + 12) + volumes[:, None]
+        costs += 3 * np.log1p(10 * PENALTIES.clip(max=1))[:, None]  # in doubt, too little does less harm
+        penalties = PENALTIES[costs.argmin(axis=0)]
     return back @ (parts / (strengths + penalties))
 
 
@@ -70,12 +74,14 @@ def _by_steps(
     sensing: Sensing, unit: float, y: np.ndarray, variances: np.ndarray, penalties: np.ndarray | None
 ) -> np.ndarray:
     """By conjugate gradients. An unknown penalty is taken from the variance that y has in excess."""
-    if penalties is None:
-        penalties = np.maximum((y * y).mean(axis=0) / variances - 1, 0.01)
     A, transposed, deadline = sensing.A, sensing.A.T, time.monotonic() + SLACK
     direction = gradient = transposed @ y / unit
     x, size = np.zeros_like(gradient), (gradient**2).sum(axis=0)
     small_enough = 1e-7 * size
+    if penalties is None:
+        energies = (y * y).sum(axis=0) + 1e-300
+        leanings = np.maximum(size / energies, 1)  # above 1, the excess follows A, as noise does not
+        penalties = np.maximum((energies / sensing.m / variances - 1) / leanings**2, 0.01)
     for _ in range(MOST_STEPS):
         image = A @ direction / unit
         length = size / ((image**2).sum(axis=0) + penalties * (direction**2).sum(axis=0) + 1e-300)

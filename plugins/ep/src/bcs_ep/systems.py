@@ -38,7 +38,7 @@ class Balanced:
         self._transposed = self.A.T
 
         # Entries with a non-zero mean give one huge singular value, along A 1.
-        sums = sensing.shared("row sums", lambda: self.A @ np.ones(self.n)) * self.weights
+        sums = sensing.row_sums * self.weights
         self._density_reader = sums * self.weights / (sums @ sums + 2)
         self._density_offset = 1 / (sums @ sums + 2)
         self._common: np.ndarray | None = None
@@ -129,9 +129,14 @@ class Whitened:
         return (self.whitener @ y).astype(self.B.dtype, copy=False)
 
     @cached_property
-    def has_even_columns(self) -> bool:
+    def is_like_random(self) -> bool:
+        """Whether the columns have about equal norms, and none of a sample has a near twin."""
         energies = np.einsum("ki,ki->i", self.B, self.B)
-        return bool(energies.std() < 0.2 * energies.mean())
+        sample = np.arange(0, self.n, self.n // 16 + 1)
+        overlaps = np.sort(np.abs(self.B[:, sample].T @ self.B), axis=1)[:, -2] / energies.mean()
+        return bool(
+            energies.std() < 0.2 * energies.mean() and np.median(overlaps) < max(0.25, 4 / self.m**0.5)
+        )
 
     @cached_property
     def noise_covariance(self) -> np.ndarray:

@@ -2,12 +2,12 @@
 
 from typing import Any
 
-import numba
 import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 
+import bcs
 from bcs_sa_numba.lanes import FLOATS, WIDTH, Typed, _splat, intrinsic
 
 FUSED = ("contract",)
@@ -31,7 +31,7 @@ def _row(builder: Any, data: Any, index: Any) -> Any:
 def _weigh(
     typing: Any, sums: Any, weights: Any, residuals: Any, rows: Any, values: Any, first: Any, last: Any
 ) -> Typed:
-    """For the column a with these entries, sums[0] = (a weights) . residuals and sums[1] = (a weights) . a."""
+    """sums = (a weights) . residuals and (a weights) . a, for the column a with these entries."""
 
     def generate(context: Any, b: Any, signature: Any, args: Any) -> None:
         sums, weights, residuals, rows, values, first, last = _data(context, b, signature, args)
@@ -64,7 +64,7 @@ def _subtract(
     return types.void(residuals, change, rows, values, types.int64, types.int64), generate
 
 
-@numba.njit(cache=True, nogil=True)
+@bcs.compiled(nogil=True)
 def sweep(
     starts: np.ndarray,
     rows: np.ndarray,
