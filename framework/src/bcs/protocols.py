@@ -82,7 +82,9 @@ class Prior(Protocol):
 
 
 class Theory(Protocol):
-    """It may also have `mse(prior, alpha)`."""
+    """It may also have `mse(prior, alpha)`, which covers noise if it takes `noise_std` too, and `problems`,
+    the names of the problems that it covers.
+    """
 
     name: str
 

@@ -9,7 +9,9 @@ import numpy as np
 
 from bcs.cli import config
 from bcs.cli.terminal import duration, spinner
+from bcs.core.cores import all_threads
 from bcs.core.errors import InputError, SolverError
+from bcs.core.forecast import Forecast
 from bcs.core.problem import Instance
 from bcs.core.solution import Context
 from bcs.registry import build, registry
@@ -18,7 +20,6 @@ from bcs.results.store import Store
 from bcs.solving import trial
 from bcs.solving.advice import hints
 from bcs.solving.cell import Cell, component
-from bcs.solving.method import all_threads
 from bcs.sweep.engine import charge
 from bcs.sweep.grid import Block, Config
 
@@ -118,11 +119,16 @@ def _prediction(cell: Cell, chosen: dict[str, Any] | None) -> str | None:
     """What the chosen theory, or else the solver's own, says of this setting."""
     source, prior = component(cell.problem), component(cell.prior)
     own = getattr(component(cell.solver), "theory", None)
-    applies = source.name == "gaussian" and not source.noise_std and own in registry().entries("theory")
+    applies = source.name == "gaussian" and own in registry().entries("theory")
     if not hasattr(source, "alpha") or not (chosen or applies):
         return None
     options = dict(chosen or {"name": own})
     theory = build("theory", options.pop("name"), **options)
+    forecast = Forecast.of(theory, source)
+    if forecast.objection:
+        return forecast.objection if chosen else None
+    if forecast.noise_std:
+        return f"theory {theory.name}, for large n: MSE {forecast.mse(prior, source.alpha):.3g}"
     critical = theory.critical_alpha(prior)
     is_clear = source.alpha >= max(critical, 0.5) and not chosen  # of any error, which then needs no solving
     mse = f", MSE {theory.mse(prior, source.alpha):.3g}" if hasattr(theory, "mse") and not is_clear else ""

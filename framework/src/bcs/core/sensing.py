@@ -88,6 +88,15 @@ class Sensing:
         return 1 / np.where(self.row_norms > 0, self.row_norms, 1)
 
     @cached_property
+    def unit_rows(self) -> np.ndarray:
+        """Dense rows at unit norm, in single precision, with which products take half as long."""
+        weights = self.row_weights[:, None]
+        if 1e-20 < weights.min(initial=1) and weights.max(initial=1) < 1e20:
+            rows = self.dense.astype(np.float32)
+            return np.multiply(rows, weights.astype(np.float32), out=rows)
+        return (self.dense * weights).astype(np.float32)
+
+    @cached_property
     def scale(self) -> float:
         """N mean(A^2), which is 1 in the papers. Multiply one of their lambdas by it."""
         return float(self.row_norms @ self.row_norms) / self.m if self.m else 1.0

@@ -1,4 +1,4 @@
-"""Binary vectors by their numbers, for trying all of them."""
+"""Vectors that depend on their length alone."""
 
 from functools import cache
 
@@ -15,3 +15,8 @@ def all_vectors(n: int) -> np.ndarray:
     vectors = bits_of(np.arange(2**n), n)
     vectors.flags.writeable = False
     return vectors
+
+
+def irregular(n: int) -> np.ndarray:
+    """Fixed values between -1 and 1 that serve as random ones, as they are in no simple ratio to each other."""
+    return np.sin(np.arange(1, n + 1) ** 2.0)

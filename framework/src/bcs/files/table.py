@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 from bcs.core.errors import InputError
+from bcs.core.limits import enough_memory
 
 
 @dataclass
@@ -42,7 +43,8 @@ def reading(path: Path, advice: str = "") -> Iterator[None]:
     """Name the file in a refusal, and make one of whatever a library raises on a damaged file."""
     try:
         path.stat()
-        yield
+        with enough_memory("its data"):
+            yield
     except InputError as error:
         raise InputError(f"{path}: {error}") from error
     except (FileNotFoundError, IsADirectoryError, NotADirectoryError, PermissionError) as error:

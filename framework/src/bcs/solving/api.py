@@ -3,12 +3,11 @@
 import numbers
 import time
 from collections.abc import Callable, Sequence
-from contextlib import nullcontext
 from typing import Any
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
+from bcs.core.cores import all_threads, blas_threads
 from bcs.core.errors import InputError, require_range
 from bcs.core.limits import enough_memory
 from bcs.core.solution import Context
@@ -16,7 +15,7 @@ from bcs.registry import build
 from bcs.solving.advice import hints
 from bcs.solving.answers import Answer
 from bcs.solving.inputs import as_problems
-from bcs.solving.method import Method, all_threads
+from bcs.solving.method import Method
 from bcs.solving.result import Result, facts
 
 
@@ -55,7 +54,7 @@ def solve(
     ctx = Context(int(seed) % 2**31, method.deadline(), threads or all_threads(), find_all)
     ctx.progress = progress or ctx.progress
     size = " x ".join(f"{side:,}" for side in getattr(A, "shape", ()))
-    with threadpool_limits(threads) if threads else nullcontext(), enough_memory(f"this {size} problem"):
+    with blas_threads(threads), enough_memory(f"this {size} problem"):
         problems = as_problems(A, y, density, noise_std, levels, default_model, exact)
         answers = method.solve_all(problems, ctx)
         low, high = map(float, levels)

@@ -85,7 +85,9 @@ def _numbers(name: str, values: Any) -> np.ndarray:
         raise InputError(f"{name} must be a rectangular array of numbers: {error}") from None
     if np.ma.is_masked(values):
         array = np.where(values.mask, np.nan, array)
-    if not np.isfinite(array).all():
+    with np.errstate(all="ignore"):
+        is_plainly_finite = np.isfinite(np.vdot(array, array)) if array.flags.c_contiguous else False
+    if not (is_plainly_finite or np.isfinite(array).all()):
         place = tuple(np.argwhere(~np.isfinite(array))[0])
         raise _not_finite(name, array[place], place)
     return array

@@ -7,29 +7,30 @@ four are suspects.
 
 import math
 from collections.abc import Iterator
+from functools import lru_cache
 
 import numpy as np
 
 from bcs.core.precision import EPSILON
 from bcs.core.sensing import Sensing
+from bcs.core.vectors import irregular
 
-MOST_SUSPECTS = 200
 MOST_PAIRED = 400  # other columns, past which all but two of a set must be suspects
 CROWD = 16  # sums that may lie within one tolerance of each other by chance
 MOST = 8  # sets returned
 
 
-def dependencies(sensing: Sensing, ranking: np.ndarray, is_gridded: bool) -> list[np.ndarray]:
-    """Real vectors d with A d = 0 and fewer entries than generic columns need. The likeliest columns rank first."""
+def dependencies(sensing: Sensing, ranking: np.ndarray, most: int, is_gridded: bool) -> list[np.ndarray]:
+    """Real vectors d with A d = 0 that a generic A lacks. Up to `most` of the first columns are suspects."""
     m, n = sensing.m, sensing.n
     precision, weights = sensing.precision, sensing.row_weights
     # In a matrix with unit rows, as a share of a typical entry.
-    error = 8 * (precision.relative + 8 * EPSILON) + 8 * precision.absolute * math.sqrt(
+    error = 8 * (precision.relative + 64 * EPSILON) + 8 * precision.absolute * math.sqrt(
         n * np.mean(weights**2)
     )
     spare = min(math.ceil((4 * math.log(min(n, MOST_PAIRED)) + 9) / -math.log(min(error, 0.1))), m)
     spare = min(max(spare, 4 * is_gridded), m)
-    rows = _independent_rows(sensing, min(m, n - 1, MOST_SUSPECTS + spare))
+    rows = _independent_rows(sensing, min(m, n - 1, most + spare))
     count, error = max(len(rows) - spare, 0), error / math.sqrt(n)
     suspects = rows.take(ranking[:count], axis=1)
 
@@ -48,7 +49,7 @@ def _independent_rows(sensing: Sensing, most: int) -> np.ndarray:
         A, weights, m = sensing.dense, sensing.row_weights, sensing.m
         if m > most and sensing.is_dense and A[:most].all():
             return A[:most] * weights[:most, None]
-        factors = weights * (1 + np.sin(np.arange(m) ** 2.0) / 2 * (m > most)) * math.sqrt(most / m)
+        factors = weights * (1 + irregular(m) / 2 * (m > most)) * math.sqrt(most / m)
         rows = np.zeros((most, sensing.n))
         for start in range(0, m, most):
             rows[: m - start] += A[start : start + most] * factors[start : start + most, None]
@@ -60,14 +61,15 @@ def _independent_rows(sensing: Sensing, most: int) -> np.ndarray:
 def _orthogonal_to(columns: np.ndarray, error: float) -> tuple[np.ndarray, bool]:
     """Orthonormal rows that annul the columns, and whether the columns may be dependent."""
     m, count = columns.shape
-    filler = np.sin(np.arange(1, m * (m - count + 1) + 1) ** 2.0).reshape(m, -1)
+    filler = irregular(m * (m - count + 1)).reshape(m, -1)
     targets = np.column_stack([np.eye(m, m - count, -count), filler[:, -1]])
     try:
         solved = np.linalg.solve(np.hstack([columns, filler[:, :-1]]).T, targets)
     except np.linalg.LinAlgError:
         solved = np.full_like(targets, np.inf)
     if np.abs(solved).max() * error * m < 0.01:
-        return np.linalg.qr(solved[:, :-1])[0].T, False
+        probes = solved[:, :-1]
+        return (probes / np.linalg.norm(probes) if count == m - 1 else np.linalg.qr(probes)[0]).T, False
     return np.linalg.qr(columns, mode="complete")[0][:, count:].T, True
 
 
@@ -83,14 +85,8 @@ def _cancelling(traces: np.ndarray, error: float) -> list[np.ndarray]:
     """Vectors of up to four entries +-1 that annul the traces."""
     n = traces.shape[1]
     padded = np.column_stack([np.zeros(len(traces)), traces])  # a sum with column 0 is a single column
-    first, second, signs = np.arange(n + 1), np.zeros(n + 1, int), np.ones(n + 1)
-    if n <= MOST_PAIRED and n * n * error < CROWD * np.abs(traces[0]).sum() / n:
-        larger, smaller = np.nonzero(np.tri(n, k=-1, dtype=bool))
-        first, second = (
-            np.concatenate([first, larger + 1, larger + 1]),
-            np.r_[second, smaller + 1, smaller + 1],
-        )
-        signs = np.concatenate([signs, np.ones(len(larger)), -np.ones(len(larger))])
+    is_paired = n <= MOST_PAIRED and n * n * error < CROWD * np.abs(traces[0]).sum() / n
+    first, second, signs = _terms(n, is_paired)
     sums = padded[0, first] + signs * padded[0, second]
     if not (np.diff(np.sort(np.abs(sums))) <= error).any():
         return []
@@ -113,3 +109,11 @@ def _cancelling(traces: np.ndarray, error: float) -> list[np.ndarray]:
         if found or not close.size:
             break
     return list(found.values())
+
+
+@lru_cache(maxsize=8)
+def _terms(n: int, is_paired: bool) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Each sum as its first column, its second, and the sign between them, counting columns from 1."""
+    larger, smaller = np.nonzero(np.tri(n if is_paired else 0, k=-1, dtype=bool))
+    first, second = np.r_[: n + 1, larger + 1, larger + 1], np.r_[[0] * (n + 1), smaller + 1, smaller + 1]
+    return first, second, np.repeat([1.0, -1.0], [n + 1 + len(larger), len(larger)])

@@ -25,6 +25,7 @@ class Verdict:
     evidence: str | None = None  # why x is the only fit: "search", "chance" or "certificate"
     alternatives: list[np.ndarray] = field(default_factory=list)
     is_complete: bool = False  # whether no vector reproduces y beyond x and the alternatives
+    wants_second_opinion: bool = False  # whether a solver might find a second fit that the verdict cannot
 
 
 @dataclass
@@ -35,6 +36,7 @@ class Inquiry:
     rivals: np.ndarray
     deadline: float
     is_complete: bool
+    is_partial: bool = False
 
     def evidence(self, solution: Solution) -> str | None:
         contest, problem = self.contest, self.contest.fit.problem
@@ -100,6 +102,7 @@ class Inquiry:
                 break
         if not is_unlikely or not (findings := look_for_second_fit(self.contest, self.deadline)):
             return None
+        self.is_partial = findings.is_partial and findings.looks == 1
         self._meet(self.contest.fit.x + sign * move for move in findings.moves for sign in (1, -1))
         return "chance" if findings.is_generic and not self.contest.is_open_among(self.rivals) else None
 
@@ -117,7 +120,8 @@ def judge(fit: Fit, solution: Solution, deadline: float = math.inf) -> Verdict:
     if contest := Contest.of(fit):
         inquiry = Inquiry(contest, rivals, deadline, is_complete)
         if evidence := inquiry.evidence(solution):
-            return Verdict(Status.RECOVERED, evidence, is_complete=evidence == "search")
+            is_partial = evidence == "chance" and inquiry.is_partial and not contest.is_blurred
+            return Verdict(Status.RECOVERED, evidence, [], evidence == "search", is_partial)
         rivals, is_complete = inquiry.rivals, inquiry.is_complete
 
     holders = holding(problem, np.vstack([fit.x, rivals])) if len(rivals) else rivals

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bcs.core.vectors import all_vectors, bits_of
+from bcs.core.vectors import all_vectors, bits_of, irregular
 from bcs.verdict.contest import Contest
 
 QUICK, MOST_UNKNOWNS = 24, 34  # up to the first, listing takes less time than any other evidence
@@ -24,7 +24,7 @@ def list_rivals(contest: Contest) -> Listing:
     limit = contest.misfit + contest.lead + 10 if contest.is_blurred else 2 * problem.tolerance**2
     if problem.m > n + 1:
         system = np.linalg.qr(system, mode="r")
-    direction = np.sin(np.arange(1, len(system) + 1) ** 2.0)  # in no simple ratio to each other
+    direction = irregular(len(system))
     line = direction @ system / (np.linalg.norm(direction) or 1)
     lefts, rights = all_vectors(half) @ line[:half] + line[n], all_vectors(n - half) @ line[half:n]
     by_left, by_right = np.argsort(-lefts), np.argsort(rights)

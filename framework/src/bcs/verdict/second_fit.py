@@ -17,9 +17,11 @@ from bcs.verdict.chance import row_samples
 from bcs.verdict.coincidence import dependencies
 from bcs.verdict.contest import Contest
 
-ALWAYS_WHITENED = 2e7  # rows squared times columns
 PASSES, THRESHOLD = 8, 1.2  # of message passing, and the deviations by which a column must stand out
 MOST_STEPS = 400  # towards a separation
+SUSPECTS = 160
+FEW_COLUMNS = 128  # among which the sums of two columns reach far enough
+MOST_ROWS, MOST_RARE = 512, 512  # in the search for opposed columns
 ENOUGH_LOOKS = 16  # at one A, after which the right-hand sides of a batch need no more
 MOST_PAIRED, BLOCK = 16384, 1024  # columns, in the search for close pairs
 
@@ -30,6 +32,7 @@ class Findings:
 
     moves: list[np.ndarray] = field(default_factory=list)  # with entries -1, 0 and 1, that barely change A x
     is_generic: bool = True
+    is_partial: bool = False  # whether a large set may have escaped
     looks: int = 0
 
 
@@ -48,15 +51,24 @@ def look_for_second_fit(contest: Contest, deadline: float) -> Findings | None:
     density = (x.sum() + 1) / (len(x) + 2)
     shares = np.where(x == 1, 0.5 / density, 0.5 / (1 - density)).astype(np.float32)
 
-    start = shares
-    if 2 * len(B) > len(x) and (shortfalls := _shortfalls(B, signs, findings, deadline)) is not None:
-        start = shortfalls
-    starts = [start]
-    if energies.max() > 2 * np.median(energies) or 2 * len(B) <= len(x) <= 400:
-        starts.append(np.arange(len(x)) == energies.argmax())  # a sum of columns is longer than they are
-    for start in starts:
-        ranking = np.argsort(-_suspicion(B, signs, energies, shares, start.astype(np.float32)))
-        found = dependencies(sensing, ranking, next(row_samples(sensing)).grid_variance > 0)
+    shortfalls = _shortfalls(B, signs, deadline) if 2 * len(B) > len(x) else None
+    is_narrowed = shortfalls is not None
+    findings.is_partial |= not is_narrowed
+    # With clearly more than half as many rows as columns, a generic matrix has a separation (Wendel).
+    findings.is_generic &= is_narrowed or 2 * len(B) - len(x) < 2 * math.sqrt(len(x))
+
+    scores = [_suspicion(B, signs, energies, shares, shares if shortfalls is None else shortfalls)]
+    if (
+        energies.max() > 2 * np.median(energies) or not is_narrowed
+    ):  # a sum of columns is longer than they are
+        longest = (np.arange(len(x)) == energies.argmax()).astype(np.float32)
+        scores.append(_suspicion(B, signs, energies, shares, longest))
+    if not is_narrowed and len(x) > FEW_COLUMNS:
+        scores.append(_opposition(B[:MOST_ROWS], signs, np.flatnonzero(shares >= 1)))
+    is_gridded = next(row_samples(sensing)).grid_variance > 0
+    for score in scores:
+        ranking = np.argsort(-score)
+        found = dependencies(sensing, ranking, SUSPECTS if is_narrowed else 2 * SUSPECTS, is_gridded)
         findings.is_generic &= not found
         if contest.is_blurred:
             found += _weakest(B, ranking)
@@ -81,12 +93,8 @@ def _conditioned(sensing: Sensing, variance: float, deadline: float) -> np.ndarr
         lower = np.linalg.cholesky(gram + max(ridge, 1e-14 * np.trace(gram)) * np.eye(len(rows)))
         return np.linalg.solve(lower, rows).astype(np.float32)
 
-    def scaled() -> np.ndarray:
-        rows = np.empty((m, n), np.float32)
-        return np.multiply(sensing.dense, sensing.row_weights[:, None], out=rows, casting="same_kind")
-
-    if work > ALWAYS_WHITENED and m <= n and next(row_samples(sensing)).is_well_conditioned:
-        return sensing.shared("unit rows", scaled)
+    if m <= n and next(row_samples(sensing)).is_well_conditioned:
+        return sensing.unit_rows
     return (
         sensing.shared(("conditioned", ridge), whitened)
         if time.monotonic() + 1e-10 * work < deadline
@@ -94,21 +102,29 @@ def _conditioned(sensing: Sensing, variance: float, deadline: float) -> np.ndarr
     )
 
 
-def _shortfalls(B: np.ndarray, signs: np.ndarray, findings: Findings, deadline: float) -> np.ndarray | None:
-    """Rules out large sets, and says which columns are left in doubt.
+def _shortfalls(B: np.ndarray, signs: np.ndarray, deadline: float) -> np.ndarray | None:
+    """Rules out large sets and says which columns are left in doubt, or gives None if it cannot.
 
     The margins of a set that cancels add up to 0, so it has no more members than the squared shortfall.
-    With clearly more than half as many rows as columns, a generic matrix lets that fall to 0.
     """
-    m, n = B.shape
-    lacking = np.ones_like(signs)
     for _, margins in islice(separations(B.__matmul__, B.T.__matmul__, signs), MOST_STEPS):
         lacking = np.maximum(1 - margins, 0)
-        if lacking @ lacking < max(12, n / 16) or time.monotonic() > deadline:
+        if lacking @ lacking < max(12, len(signs) / 16):
             return lacking
-    findings.moves.append((signs * (lacking > 0.5)).astype(float))
-    findings.is_generic &= 2 * m - n < 3 * math.sqrt(n)
-    return lacking
+        if time.monotonic() > deadline:
+            break
+    return None
+
+
+def _opposition(B: np.ndarray, signs: np.ndarray, rare: np.ndarray) -> np.ndarray:
+    """For each column, how nearly it opposes one of those whose bits have the rarer value."""
+    turned = B * (signs / (np.linalg.norm(B, axis=0) + np.float32(1e-12)))
+    scores = np.zeros_like(signs)
+    for block in np.array_split(rare[:MOST_RARE], MOST_RARE // 128):
+        cosines = -(turned[:, block].T @ turned)
+        scores = np.maximum(scores, cosines.max(axis=0, initial=0))
+        scores[block] = cosines.max(axis=1)
+    return scores
 
 
 def _suspicion(
