@@ -61,7 +61,7 @@ class AnyDimod:
         options = ({"seed": ctx.seed} if "seed" in self.accepted else {}) | self.options
         # An outside sampler's cost is unknown, so it is taken to be a plain annealer's.
         n, reads = len(qubo.matrix), self._count("num_reads", 1)
-        setup, read = 2e-7 * n * n, self._count("num_sweeps", 1000) * (1e-8 * n + 4e-11 * n * n)
+        setup, read = 1e-6 * n * n, self._count("num_sweeps", 1000) * (1e-8 * n + 4e-11 * n * n)
         hooked = HOOK in self.accepted and HOOK not in options and reads > 1 and reads * read > BLOCK_SECONDS
         last_start = ctx.deadline - read if hooked else None
         seconds = setup + read * (1 if hooked else reads)

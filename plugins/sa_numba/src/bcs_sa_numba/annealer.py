@@ -13,7 +13,7 @@ import bcs
 
 # Temperatures as shares of the model's scale. Reconstruction problems order between the first two.
 HOT, COLD, FROZEN = 0.25, 0.04, 0.002
-SLICE, LONG_SLICE = 0.1, 0.3  # seconds between looks at the clock: near the deadline, and far from it
+SLICE, LONG_SLICE = 0.1, 0.2  # seconds between looks at the clock: near the deadline, and far from it
 HOTTEST = 30  # how many times its nominal cost a sweep takes if it flips every bit
 
 
@@ -85,7 +85,7 @@ class NumbaAnnealer:
                     if ctx.expired:
                         kernel.sweep(*model, np.zeros(4, np.float32), ctx.seed, first, at)
                         return False
-                    span = max(int(rate * min(max(ctx.remaining, SLICE), LONG_SLICE)), 1)
+                    span = max(int(rate * min(max(ctx.remaining / 4, SLICE), LONG_SLICE)), 1)
                     start, end = time.perf_counter(), min(at + span, stage.sweeps.stop)
                     kernel.sweep(*model, stage.temperatures[at:end], ctx.seed, first, at)
                     # In sweeps a second. They only get cheaper as they cool.
