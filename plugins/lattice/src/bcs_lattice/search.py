@@ -54,6 +54,7 @@ class Search:
         self.proof: Enumeration | None = None
         self.is_proved = False
         self.spent = 0.0
+        self._unchecked: list[np.ndarray] = []  # shared, so that no proof ends while points wait elsewhere
 
     @property
     def is_complete(self) -> bool:
@@ -119,7 +120,9 @@ class Search:
     def _feed(self, ceiling: float) -> Iterator[float]:
         """Raise the gain by degrees. Each reduction is then short, and noise of any size gets its turn."""
         basis = self.basis
-        early = min(ample_gain(self.n, len(basis.weights)), ceiling) ** 0.6  # up to here, BKZ gains nothing
+        ample = ample_gain(self.n, len(basis.weights))
+        # With bits to spare, LLL alone does as well as BKZ on the first of them.
+        early = ample**0.85 if ample < ceiling and not self.embedding.is_integer else 0
         while True:
             before = basis.tail
             yield from self._raise_gain(ceiling, 2 if basis.gain < early else self.block)
@@ -132,10 +135,11 @@ class Search:
         yield from self._strengthen(2e-6 * basis.rank**2)  # the last bits have yet to cross the windows
 
     def _raise_gain(self, ceiling: float, block: int) -> Iterator[float]:
-        basis, bits, sweep = self.basis, FEED_BITS, partial(self.basis.sweep, block)
+        basis, bits = self.basis, FEED_BITS
+        sweep: Callable[[], Iterator[float]] = partial(basis.sweep, block)
         if self.n >= LARGE:
             self._load(_compile_insertion)
-            bits, sweep = LARGE_FEED_BITS, partial(basis.rush)
+            bits, sweep = LARGE_FEED_BITS, basis.rush
         growing = max(int(np.sum(basis.weights < 1)), 1)
         basis.set_gain(min(basis.gain * 2 ** min(bits / growing, FEED_ROW_BITS), ceiling))
         yield from sweep()
@@ -201,8 +205,9 @@ class Search:
     def _offer(self, points: np.ndarray, effort: float) -> Iterator[float]:
         """Check the points that took this effort to find; against a tall A, a few in each step."""
         cost = 4e-11 * self.problem.m * (self.n + 100)
-        for some in np.array_split(points, int(len(points) * cost / STRETCH) + 1):
-            self.findings.add(some)
+        self._unchecked += np.array_split(points, int(len(points) * cost / STRETCH) + 1)
+        while self._unchecked:
+            self.findings.add(some := self._unchecked.pop(0))
             yield effort + len(some) * cost
             effort = 0.0
 
@@ -217,19 +222,12 @@ class Search:
 
     def _rivals(self) -> Iterator[float]:
         """From the cheapest way to meet one to the dearest. The first fit may have been a lucky find."""
-        basis, ceiling = self.basis, self.embedding.full_gain
+        basis = self.basis
         (x,) = self.findings.fits.values()
         yield from self._offer(neighbours(x, basis.vectors[:-1]), 1e-4)
         # The count of nodes leaves out the cuts, which spare most of them.
         yield from self._prove(QUICK_PROOF, 30 * QUICK_PROOF * NODES)
-        allowance = self.spent / 4
-        for step in count():
-            is_fed = basis.is_saturated or (basis.gain >= ceiling and step >= 2)  # a sweep for each shift
-            if basis.wrong_planes < IN_REACH or is_fed or allowance < 0:
-                break
-            for effort in self._raise_gain(ceiling, 2):
-                allowance -= effort
-                yield effort
+        yield from self._make_room(min(self.spent / 3, HOLD / 2))
         for offset, width in ((basis.offset_from(0.25 + x / 2), BEAM), (basis.lower[-1, :-1], WIDE_BEAM)):
             yield from self._offer(self._near(offset, width), 4e-5 * self.n)
         if basis.has_kernel and not self.embedding.is_integer:
@@ -238,8 +236,22 @@ class Search:
             while miss > RULED_OUT:
                 yield from self._strengthen(FIRST_ROUND)
                 miss *= 1 - (yield from self._enumerate(2 * FIRST_ROUND))
-        elif basis.wrong_planes > IN_REACH:
-            yield from self._enumerate(min(self.spent / 20, HOLD / 4))
+
+    def _make_room(self, effort: float) -> Iterator[float]:
+        """Reduce for about this effort, until any solution is within reach of the wide beam."""
+        basis, ceiling = self.basis, self.embedding.full_gain
+        for step in count():
+            if effort <= 0 or basis.wrong_planes < IN_REACH or basis.is_saturated:
+                return
+            if basis.gain < ceiling or (step < 2 and self.block <= FEED_BLOCK):  # a sweep for each shift
+                parts = self._raise_gain(ceiling, 2)
+            elif self.n >= LARGE:  # a small basis is at its best by now
+                parts = basis.sweep(self.block)
+            else:
+                return
+            for part in parts:
+                effort -= part
+                yield part
 
     def _enumerate(self, effort: float) -> Generator[float, None, float]:
         """A pruned search. Returns its chance of meeting a given solution."""
