@@ -161,6 +161,19 @@ def test_no_warning_leaks(seed, n, m, store, noise):
     total_effort(STORES[store](A), STORES[store](y), 0.1)
 
 
+def test_rows_of_wildly_different_precision_leave_the_basis_small():
+    rng = np.random.default_rng(0)
+    A = rng.standard_normal((27, 270))
+    A[:3] = np.rint(A[:3]) * 1e-8
+    basis = Basis(Embedding(bcs.Problem(A, A[:, ::2].sum(axis=1))), rng)
+    for bits in [*range(7, 53, 7), *[53] * 6]:
+        basis.set_gain(2.0**bits)
+        list(basis.rush())
+        while basis.is_steep:
+            list(basis.rush())
+    assert np.abs(basis.vectors).max() < 2**40
+
+
 def test_pruning_copes_with_a_steep_basis():
     plan = pruned(np.geomspace(200, 0.1, 400), 1e6)
     assert np.isfinite(plan.nodes).all() and 0 <= plan.chance <= 1

@@ -17,6 +17,7 @@ from bcs_lattice.embedding import Embedding, discount_mean
 WINDOW, WIDE_WINDOW = 72, 80  # vectors, at most: for fpylll, and for the compiled LLL
 MOST_SWAPS = 200_000  # in one call of the compiled LLL
 STEEPEST = 24  # bits
+LARGEST_ENTRY = 2.0**26  # of a vector whose residual is still computed exactly
 SPLIT = 2.0**16  # whole numbers are cut here when their products would be too long for float64
 WINDOW_BITS = 16  # of the shortest Gram-Schmidt vector, when a window is rounded to integers
 
@@ -107,7 +108,10 @@ class Basis:
             self.lower[window, :stop] = transform @ self.lower[window, :stop]
             self.lower[start:, window] @= np.linalg.qr(self.lower[window, window].T).Q
             yield effort
-        self.vectors = self._combined(size_reduction(self.lower), self.vectors)
+        reduced = self._combined(size_reduction(self.lower), self.vectors)
+        # Rounding can mislead the reduction of a very long row, and each later one would make it worse.
+        sound = np.abs(reduced).max(axis=1) <= np.maximum(np.abs(self.vectors).max(axis=1), LARGEST_ENTRY)
+        self.vectors[sound] = reduced[sound]
         self._settle()
         yield self.overhead
 
