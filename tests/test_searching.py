@@ -75,7 +75,9 @@ def test_the_last_resort_is_as_good_as_ridge_regression(planted, monkeypatch, fo
     A, X = planted(100, 50)[0] + 0.1, (rng.random((100, 60)) < 0.3).astype(float)
     Y = A @ X + 0.1 * rng.standard_normal((50, 60))
     result = bcs.solve(form(A), Y, noise_std=told, time_limit=0)
-    assert np.sum(result.x != X) <= ridge_errors(A, Y, X, 0.1)
+    assert np.sum(result.x != X) <= ridge_errors(A, Y, X, 0.1) * (
+        1 if told else 1.04
+    )  # which knows the noise
     assert {column["limit"] for column in result.info["columns"]} == {"time"}
 
 

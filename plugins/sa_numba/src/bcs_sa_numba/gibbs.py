@@ -74,6 +74,7 @@ class _Run:
         self.rounds, self.most = 0, most
         self.best, self.best_weight = np.zeros(problem.n), -np.inf
         self.to_beat = self.likelihood.forecast.log_evidence
+        self.elsewhere: np.ndarray | None = None  # the probabilities before the chains took up a lead
 
     def steps(self) -> Iterator[bcs.Step]:
         yield from self._sample(np.geomspace(1, 0.15, 2 * FIRST_STAGE))
@@ -94,6 +95,7 @@ class _Run:
             is_settled = marginals.are_settled and len(stages) > 2 and not has_lead
             yield bcs.Step(0, bcs.Solution(self.best, info={"rounds": self.rounds}))
             if has_lead:
+                self.elsewhere = marginals.probabilities if self.elsewhere is None else self.elsewhere
                 continue
             yield bcs.Step(0, self._answer(marginals, is_settled))
             if is_settled or self.rounds >= self.most:
@@ -133,13 +135,20 @@ class _Run:
         caution = 1 if self.rounds > 0.6 * self.most else 6
         return bool(self.best_weight > rivals.max() + caution * (2 + rivals.std()))
 
+    def _probabilities(self, marginals: Marginals) -> np.ndarray:
+        """Chains that took up a lead stay near it, so the chance that it is a fluke is added back."""
+        if self.elsewhere is None:
+            return marginals.probabilities
+        fluke = 1 / (1 + 2 * np.exp(min(self.best_weight - self.likelihood.forecast.log_evidence, 50)))
+        return np.clip((1 - fluke) * marginals.probabilities + fluke * self.elsewhere, 0, 1)
+
     def _answer(self, marginals: Marginals, is_settled: bool) -> bcs.Solution:
         likelihood, problem = self.likelihood, self.problem
         density, noise = self.ladders.typical_density_and_noise
         misfit = np.median(np.sum(likelihood.residuals(self.ladders.coldest) ** 2, axis=0))
         is_explained = misfit + likelihood.spare_misfit <= noise * problem.tolerance**2
         return bcs.Solution(
-            marginals.probabilities,
+            self._probabilities(marginals),
             info={
                 "rounds": self.rounds,
                 "disagreement": round(float(marginals.disagreement[0]), 3),

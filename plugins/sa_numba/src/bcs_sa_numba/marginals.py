@@ -29,6 +29,7 @@ class Marginals:
         sure by no more than that share have seen many more states of the same kind, and count for more.
         """
         errors = np.minimum(self.by_rung, 1 - self.by_rung).sum(axis=0)
-        is_like_the_first = errors <= errors[0] * (1 + 0.02 + 0.2 * self.disagreement[0])
+        share = 0.03 if self.are_settled else 0.24 * self.disagreement[0] ** 0.5
+        is_like_the_first = errors <= errors[0] * (1 + share)
         weights = np.logical_and.accumulate(is_like_the_first) / (self.disagreement + 0.02)
         return np.clip(self.by_rung @ weights / weights.sum(), 0, 1)
