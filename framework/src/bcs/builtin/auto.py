@@ -60,6 +60,8 @@ class Queue:
             yield replace(step, is_sampling=any(turn.bid.gives_posterior for turn in self.turns))
             if self.ctx.start is not start:
                 self._sample_again(turn.clock)
+            if self.ctx.is_winding_up:
+                self.turns = [turn for turn in self.turns if turn.bid.gives_posterior]
 
     def _note(self, solution: Solution, turn: Turn) -> None:
         solution.info["member"] = turn.member.name

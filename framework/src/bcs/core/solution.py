@@ -36,6 +36,7 @@ class Context:
     )
     untimed: float = 0.0  # the seconds that such warm-ups took
     patience: float = 1.0  # scales the effort of a search that ends by itself; less for a column of a batch
+    is_winding_up: bool = False  # the search for fits is over, and only probabilities are still awaited
 
     @property
     def remaining(self) -> float:

@@ -24,6 +24,7 @@ def drive(steps: Iterator[Step], problem: Problem, ctx: Context) -> Answer:
     except KeyboardInterrupt:
         limit = "interrupted"
     finally:
+        ctx.is_winding_up = False
         if isinstance(steps, Generator):
             with contextlib.suppress(KeyboardInterrupt):
                 steps.close()
@@ -51,7 +52,8 @@ def _follow(steps: Iterator[Step], findings: Findings, ctx: Context) -> str | No
             if findings.nearest is not None and findings.nearest.fit.holds and not ctx.find_all:
                 # Under noise the first fit is seldom the likeliest, so look a little longer.
                 enough = min(enough, 2 * effort + 0.02 * ctx.patience)
-        if effort >= enough and not step.is_sampling:
+        ctx.is_winding_up = effort >= enough
+        if ctx.is_winding_up and not step.is_sampling:
             return None
         if ctx.expired:
             return "time"

@@ -44,13 +44,10 @@ class Gibbs:
         if problem.is_integer:
             return None
         delay = 0.005 + 4e-7 * problem.n * min(problem.m, problem.n, 200)
-        if not problem.noise_std:
-            return bcs.Bid(0.1 + delay, gives_posterior=True)
+        if (problem.noise_std or 0) > LOUD * (problem.sensing.scale * problem.alpha) ** 0.5:
+            return bcs.Bid(delay / 8, 8, gives_posterior=True)
         # Slight noise may leave a hidden vector for the other members to find.
-        is_loud = problem.noise_std > LOUD * (problem.sensing.scale * problem.alpha) ** 0.5
-        return (
-            bcs.Bid(delay / 8, 8, gives_posterior=True) if is_loud else bcs.Bid(delay, gives_posterior=True)
-        )
+        return bcs.Bid(0.1 + delay, gives_posterior=True)
 
     def search(self, problem: bcs.Problem, ctx: bcs.Context) -> Iterator[bcs.Step]:
         from bcs_sa_numba.tempering import Ladders

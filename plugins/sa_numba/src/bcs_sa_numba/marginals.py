@@ -31,5 +31,5 @@ class Marginals:
         errors = np.minimum(self.by_rung, 1 - self.by_rung).sum(axis=0)
         share = 0.03 if self.are_settled else 0.24 * self.disagreement[0] ** 0.5
         is_like_the_first = errors <= errors[0] * (1 + share)
-        weights = np.logical_and.accumulate(is_like_the_first) / (self.disagreement + 0.02)
+        weights = np.logical_and.accumulate(is_like_the_first) / (self.disagreement + 0.15)
         return np.clip(self.by_rung @ weights / weights.sum(), 0, 1)
