@@ -5,9 +5,10 @@ import numbers
 import pkgutil
 import threading
 import time
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
@@ -60,7 +61,7 @@ class AnyDimod:
         options = ({"seed": ctx.seed} if "seed" in self.accepted else {}) | self.options
         # An outside sampler's cost is unknown, so it is taken to be a plain annealer's.
         n, reads = len(qubo.matrix), self._count("num_reads", 1)
-        setup, read = 2e-7 * n * n, self._count("num_sweeps", 1000) * (1e-8 * n + 4e-11 * n * n)
+        setup, read = 1e-6 * n * n, self._count("num_sweeps", 1000) * (1e-8 * n + 4e-11 * n * n)
         hooked = HOOK in self.accepted and HOOK not in options and reads > 1 and reads * read > BLOCK_SECONDS
         last_start = ctx.deadline - read if hooked else None
         seconds = setup + read * (1 if hooked else reads)
@@ -76,11 +77,17 @@ class AnyDimod:
 
 def _options_of(sampler: Any) -> list[str]:
     """What it lists in `parameters`, what its `sample` names, and what a composite hands on."""
-    _, *arguments = inspect.signature(sampler.sample).parameters.values()
-    names = [each.name for each in arguments if each.kind in (each.POSITIONAL_OR_KEYWORD, each.KEYWORD_ONLY)]
-    if any(each.kind is each.VAR_KEYWORD for each in arguments):
-        names += [name for child in getattr(sampler, "children", ()) for name in _options_of(child)]
+    names, is_open = _arguments(getattr(sampler.sample, "__func__", sampler.sample))
+    if is_open:
+        names += tuple(name for child in getattr(sampler, "children", ()) for name in _options_of(child))
     return list(dict.fromkeys([*getattr(sampler, "parameters", ()), *names]))
+
+
+@lru_cache(maxsize=64)
+def _arguments(method: Callable[..., Any]) -> tuple[tuple[str, ...], bool]:
+    """The names that a method takes after its model, and whether it takes any others."""
+    found = inspect.getfullargspec(inspect.unwrap(method))
+    return (*found.args[2:], *found.kwonlyargs), found.varkw is not None
 
 
 def _sample_anew(path: str, *job: Any) -> tuple[np.ndarray, dict[str, object]]:
