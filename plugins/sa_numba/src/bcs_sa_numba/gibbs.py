@@ -44,13 +44,10 @@ class Gibbs:
         if problem.is_integer:
             return None
         delay = 0.005 + 4e-7 * problem.n * min(problem.m, problem.n, 200)
-        if not problem.noise_std:
-            return bcs.Bid(0.1 + delay, gives_posterior=True)
+        if (problem.noise_std or 0) > LOUD * (problem.sensing.scale * problem.alpha) ** 0.5:
+            return bcs.Bid(delay / 8, 8, gives_posterior=True)
         # Slight noise may leave a hidden vector for the other members to find.
-        is_loud = problem.noise_std > LOUD * (problem.sensing.scale * problem.alpha) ** 0.5
-        return (
-            bcs.Bid(delay / 8, 8, gives_posterior=True) if is_loud else bcs.Bid(delay, gives_posterior=True)
-        )
+        return bcs.Bid(0.1 + delay, gives_posterior=True)
 
     def search(self, problem: bcs.Problem, ctx: bcs.Context) -> Iterator[bcs.Step]:
         from bcs_sa_numba.tempering import Ladders
@@ -74,6 +71,7 @@ class _Run:
         self.rounds, self.most = 0, most
         self.best, self.best_weight = np.zeros(problem.n), -np.inf
         self.to_beat = self.likelihood.forecast.log_evidence
+        self.elsewhere: np.ndarray | None = None  # the probabilities before the chains took up a lead
 
     def steps(self) -> Iterator[bcs.Step]:
         yield from self._sample(np.geomspace(1, 0.15, 2 * FIRST_STAGE))
@@ -94,6 +92,7 @@ class _Run:
             is_settled = marginals.are_settled and len(stages) > 2 and not has_lead
             yield bcs.Step(0, bcs.Solution(self.best, info={"rounds": self.rounds}))
             if has_lead:
+                self.elsewhere = marginals.probabilities if self.elsewhere is None else self.elsewhere
                 continue
             yield bcs.Step(0, self._answer(marginals, is_settled))
             if is_settled or self.rounds >= self.most:
@@ -133,13 +132,20 @@ class _Run:
         caution = 1 if self.rounds > 0.6 * self.most else 6
         return bool(self.best_weight > rivals.max() + caution * (2 + rivals.std()))
 
+    def _probabilities(self, marginals: Marginals) -> np.ndarray:
+        """Chains that took up a lead stay near it, so the chance that it is a fluke is added back."""
+        if self.elsewhere is None:
+            return marginals.probabilities
+        fluke = 1 / (1 + 2 * np.exp(min(self.best_weight - self.likelihood.forecast.log_evidence, 50)))
+        return np.clip((1 - fluke) * marginals.probabilities + fluke * self.elsewhere, 0, 1)
+
     def _answer(self, marginals: Marginals, is_settled: bool) -> bcs.Solution:
         likelihood, problem = self.likelihood, self.problem
         density, noise = self.ladders.typical_density_and_noise
         misfit = np.median(np.sum(likelihood.residuals(self.ladders.coldest) ** 2, axis=0))
         is_explained = misfit + likelihood.spare_misfit <= noise * problem.tolerance**2
         return bcs.Solution(
-            marginals.probabilities,
+            self._probabilities(marginals),
             info={
                 "rounds": self.rounds,
                 "disagreement": round(float(marginals.disagreement[0]), 3),
