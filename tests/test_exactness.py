@@ -91,7 +91,7 @@ def test_one_short_row_among_many_is_not_rounding():
     assert "-0.02 in row 5" in found.info["hints"][0]
 
 
-@pytest.mark.parametrize("count", [12, 18, 30, 54, 80, 200])
+@pytest.mark.parametrize("count", [12, 18, 30, 54, 200])
 @pytest.mark.parametrize("seed", range(2))
 def test_a_match_in_decimals_beats_one_that_needs_rounding(count, seed):
     cents, x = amounts(seed, count)

@@ -71,7 +71,7 @@ def test_columns_that_do_not_fit_are_left_out_of_the_file(call, planted, name):
         "x.csv": lambda: np.loadtxt(name, delimiter=","),
         "x.npy": lambda: np.load(name),
         "x.mat": lambda: loadmat(name)["x"],
-        "x.xlsx": lambda: pd.read_excel(name, header=None).to_numpy(),
+        "x.xlsx": lambda: pd.read_excel(name, header=None, engine="calamine").to_numpy(),
     }[name]
     assert "(2) hold NaN" in call(f"solve s.npz -o {name}", 3)
     np.testing.assert_array_equal(read(), np.column_stack([x, x * np.nan, x]))

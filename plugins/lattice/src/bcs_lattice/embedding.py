@@ -7,7 +7,7 @@ vector have a squared length of at most n, and a solution's residual adds next t
 import numpy as np
 
 import bcs
-from bcs_lattice.outlook import MEAN_WEIGHT, error_levels, most_rows, tolerance
+from bcs_lattice.outlook import INTEGER_ERROR, MEAN_WEIGHT, error_levels, is_whole, most_rows, tolerance
 
 PART_BITS = 20
 
@@ -17,7 +17,7 @@ class Embedding:
 
     def __init__(self, problem: bcs.Problem) -> None:
         self.n = problem.n
-        self.is_integer = problem.integer_form is not None
+        self.is_integer = is_whole(problem)
         A, y = problem.integer_form or (problem.sensing.dense, problem.y)
         errors = error_levels(problem)
         self.tolerance = tolerance(problem, errors)
@@ -26,7 +26,9 @@ class Embedding:
         self._system = system / errors[:, None]
 
         rows = slice(None, None, problem.m // most_rows(self.n) + 1)
-        self._parts = _split(system[rows])
+        long = problem.long_integers if self.is_integer else None
+        self._limbs = _limbs(np.column_stack([long[0], -long[1]])) if long else []
+        self._parts = [limb[rows] for limb in self._limbs] or _split(system[rows])
         directions, strengths, _ = np.linalg.svd(self._system[rows, :-1], full_matrices=False)
         informative = strengths > 1e-12 * strengths.max(initial=0)
         self._rotation = directions[:, informative] / errors[rows, None]
@@ -47,6 +49,8 @@ class Embedding:
 
     def misfits(self, points: np.ndarray) -> np.ndarray:
         """Lengths of the residuals over all rows, in units of the errors."""
+        if self._limbs:
+            return np.linalg.norm(sum(points @ limb.T for limb in self._limbs), axis=1) / INTEGER_ERROR
         return np.linalg.norm(points @ self._system.T, axis=1)
 
 
@@ -62,3 +66,13 @@ def _split(rows: np.ndarray) -> list[np.ndarray]:
         parts.append(np.ldexp(np.rint(np.ldexp(rows, bits - exponents)), exponents - bits))
         rows = rows - parts[-1]
     return [*parts, rows]
+
+
+def _limbs(rows: np.ndarray) -> list[np.ndarray]:
+    """Floats of few bits that add up to Python's integers, the leading ones first."""
+    limbs = []
+    for shift in reversed(range(0, int(np.abs(rows).max()).bit_length() + 1, PART_BITS)):
+        leading = rows >> shift << shift
+        limbs.append(leading.astype(float))
+        rows = rows - leading
+    return limbs

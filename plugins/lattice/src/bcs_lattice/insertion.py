@@ -4,14 +4,15 @@ It rotates a triangular basis in floating point. fpylll works on integers and re
 Gram-Schmidt coefficients, which takes several times as long for a swap.
 """
 
-import numba
 import numpy as np
+
+import bcs
 
 DEPTH = 8  # places that a row may move forward at once
 DELTA = 0.99  # an insertion must shrink the potential by this factor
 
 
-@numba.njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
+@bcs.compiled(nogil=True, fastmath=True, error_model="numpy")
 def insert(lower: np.ndarray, transform: np.ndarray, quota: int) -> int:
     """Reduce `lower` in place, and do the same to the rows of `transform`. Returns the swaps it took.
 

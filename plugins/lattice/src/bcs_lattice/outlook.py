@@ -10,12 +10,20 @@ MEAN_WEIGHT = 0.125  # the mean of the signs 2 x - 1 counts this little, which c
 INTEGER_ERROR = 2.0**-8  # the error granted to whole numbers, so that a residual of 1 is far too long
 AMPLE = 2.4  # margin
 FEW_BITS = 64  # in all rows together; so many vectors then fit that one is easily found
+LONGEST = 200  # bits of a whole number
 HERMITE = 1.0135  # what each dimension costs the last Gram-Schmidt vector, after reduction
+
+
+def is_whole(problem: bcs.Problem) -> bool:
+    """Whether the search is in whole numbers. Of the very longest, it sees only the leading digits."""
+    if problem.long_integers:
+        return max(np.abs(each).max() for each in problem.long_integers) < 2**LONGEST
+    return problem.integer_form is not None
 
 
 def error_levels(problem: bcs.Problem) -> np.ndarray:
     """For each row, the standard deviation of A x - y at a solution."""
-    if problem.integer_form is not None:
+    if is_whole(problem):
         return np.full(problem.m, INTEGER_ERROR)
     # Floating-point rounding is stated as a bound, about three times what is typical.
     fixed_point = problem.sensing.precision.absolute or problem.y_precision.absolute
@@ -25,7 +33,7 @@ def error_levels(problem: bcs.Problem) -> np.ndarray:
 
 def tolerance(problem: bcs.Problem, errors: np.ndarray) -> float:
     """A length, in units of `errors`, that is past the residual of everything the verdict calls a fit."""
-    if problem.integer_form is not None:
+    if is_whole(problem):
         return 0.0
     return float((problem.error_scale / errors).max(initial=0)) * problem.tolerance
 
@@ -40,13 +48,14 @@ def spread(problem: bcs.Problem, *, cautious: bool = True) -> float:
 def row_bits(problem: bcs.Problem) -> np.ndarray:
     """How much each measurement says about x."""
     if problem.integer_form is None:
-        return np.log2(np.hypot(1, problem.sensing.row_norms / error_levels(problem) / 2))
+        errors = 1 if is_whole(problem) else 2 * error_levels(problem)
+        return np.log2(np.hypot(1, problem.sensing.row_norms / errors))
     return np.log2(np.hypot(1, np.linalg.norm(problem.integer_form[0], axis=1)))
 
 
 def margin(problem: bcs.Problem) -> float:
     """The last Gram-Schmidt length to expect, over a solution's spread. From about 1.5, a search succeeds."""
-    free = problem.n if problem.integer_form is None else max(problem.n - problem.m, 1)
+    free = max(problem.n - problem.m, 1) if is_whole(problem) else problem.n
     return 2 ** min(1 + row_bits(problem).sum() / free, 100) / HERMITE**free / math.sqrt(spread(problem))
 
 
@@ -58,7 +67,7 @@ def ample_gain(n: int, directions: int) -> float:
 
 def is_promising(problem: bcs.Problem) -> bool:
     """Whether a long search has a real chance, if the data is as precise as it is said or seen to be."""
-    if problem.integer_form is not None:
+    if is_whole(problem):
         return True  # the cuts make whole numbers far easier than their margin says
     needed = 1 + problem.n / 500  # windows leave a large basis less well reduced
     if problem.noise_std:
@@ -74,4 +83,4 @@ def most_rows(n: int) -> int:
 
 def calls_for_matching(problem: bcs.Problem) -> bool:
     """Whether the rows are too few for reduction, yet one is precise enough to pick out a sparse signal."""
-    return margin(problem) < 1.1 and row_bits(problem).max(initial=0) > 32
+    return not problem.long_integers and margin(problem) < 1.1 and row_bits(problem).max(initial=0) > 32

@@ -71,6 +71,11 @@ class Search:
         return self.is_ruled_out or not self.is_promising
 
     @property
+    def _is_disguised(self) -> bool:
+        """Whether real rows hide whole numbers, which often have more solutions."""
+        return not self.embedding.is_integer and self.basis.has_kernel
+
+    @property
     def _is_proving(self) -> bool:
         return self.proof is not None and not self.is_proved
 
@@ -95,6 +100,7 @@ class Search:
     def _described(self, solution: bcs.Solution | None) -> bcs.Solution | None:
         if solution is not None:
             solution.info.update(bits=round(math.log2(self.basis.gain), 1), block=self.block)
+            solution.is_ambiguous = bool(self.findings.fits) and self._is_disguised
             if self.findings.is_full:
                 solution.info["limit"] = "solutions"
             elif self._is_list_due and not solution.complete:
@@ -230,8 +236,7 @@ class Search:
         yield from self._make_room(min(self.spent / 3, HOLD / 2))
         for offset, width in ((basis.offset_from(0.25 + x / 2), BEAM), (basis.lower[-1, :-1], WIDE_BEAM)):
             yield from self._offer(self._near(offset, width), 4e-5 * self.n)
-        if basis.has_kernel and not self.embedding.is_integer:
-            # Whole numbers in disguise often have more solutions, and nothing else gives them away.
+        if self._is_disguised:
             miss = 1.0
             while miss > RULED_OUT:
                 yield from self._strengthen(FIRST_ROUND)

@@ -37,6 +37,8 @@ class Lattice:
         delay = 4e-3 * max(problem.n / 100, 1) ** 3
         if outlook.calls_for_matching(problem):
             return bcs.Bid(delay, 8)
+        if outlook.is_whole(problem) and outlook.row_bits(problem).sum() <= outlook.FEW_BITS:
+            return bcs.Bid(delay, 8)
         if margin < 0.6 or (problem.noise_std and not outlook.is_promising(problem)):
             return None
         if margin < 1.2:
