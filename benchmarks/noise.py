@@ -157,6 +157,17 @@ def endings(rng: np.random.Generator) -> None:
             report(f"A hopeless problem, N = {n}, noise_std={told}", f"{seconds:.2f} s", "3 s" * (n == 300))
 
 
+def batches(rng: np.random.Generator, columns: int = 200) -> None:
+    for m, n in (40, 100), (80, 100), (90, 300):
+        A, X = planted(rng, n, m, 0.5)[0], rng.random((n, columns)) < 0.4
+        result = bcs.solve(A, A @ X + 0.1 * rng.standard_normal((m, columns)), noise_std=0.1)
+        report(
+            f"{columns} right-hand sides, {m} x {n}, noise 0.1, stated",
+            f"{np.minimum(result.estimate, 1 - result.estimate).sum():.1f} wrong bits predicted, "
+            f"{np.sum(result.x != X)} made; {result.seconds:.1f} s",
+        )
+
+
 def overruns(rng: np.random.Generator) -> None:
     for m, n, columns, noise in [(20_000, 30, 1, 20), (2500, 5000, 1, 0.1), (40, 100, 5000, 0.1)]:
         A = planted(rng, n, m, 0.5)[0]
@@ -171,6 +182,7 @@ def main() -> None:
     bcs.solve(*planted(rng, 100, 30, 0.5, 0.1)[:2])
     endings(rng)
     overruns(rng)
+    batches(rng)
     for setting in SETTINGS:
         for told in (True, False) if setting.kind in kinds else ():
             accuracy(rng, setting, told, share)

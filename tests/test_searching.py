@@ -40,6 +40,12 @@ def test_a_posterior_beats_a_lucky_fit_which_is_kept(hopeless, order):
     assert not answer.solution.complete
 
 
+def test_a_posterior_that_is_too_sure_is_held_to_single_flips():
+    problem = bcs.Problem(10 * np.eye(20), np.append(4, np.zeros(19)), density=0.5, noise_std=2)
+    answer = driven(problem, bcs.Solution(np.zeros(20), is_posterior=True))
+    assert answer.solution.estimate[0] == pytest.approx(1 / (1 + np.exp(2.5)))
+
+
 def test_listing_answers_with_a_fit(hopeless):
     problem, p, lucky = hopeless
     assert driven(problem, bcs.Solution(p, is_posterior=True), bcs.Solution(lucky), find_all=True).fit.holds

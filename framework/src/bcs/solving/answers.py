@@ -29,7 +29,14 @@ class Answer:
 
     @classmethod
     def of(cls, problem: Problem, solution: Solution) -> "Answer":
-        return cls(solution, Fit(problem, solution.x))
+        """Message passing can be far too sure of one vector. It is held to what single flips would allow."""
+        fit = Fit(problem, solution.x)
+        if problem.noise_std and solution.is_posterior and not solution.complete:
+            doubts = np.abs(solution.estimate - fit.x)
+            if doubts.sum() < FEW_ERRORS and fit.holds:
+                doubts = np.clip(ranking.flip_chances(fit), doubts, 0.49)
+                solution = replace(solution, estimate=np.abs(fit.x - doubts))
+        return cls(solution, fit)
 
     def judged(self, ctx: Context) -> "Answer":
         return self.judged_by(max(ctx.deadline, time.monotonic()) + GRACE)
@@ -68,7 +75,7 @@ class Answer:
     def is_settled(self) -> bool:
         """Whether these probabilities are final: by the solver's word, or as they name one telling fit."""
         if self.solution.is_settled:
-            return patterns.leaning(self.fit.problem, self.solution.estimate) < patterns.SUSPECT
+            return not patterns.is_in_doubt(self.fit.problem, self.solution.estimate)
         if not (self.solution.is_posterior and self.fit.holds):
             return False
         return np.abs(self.solution.estimate - self.fit.x).sum() < FEW_ERRORS and self.is_beyond_luck

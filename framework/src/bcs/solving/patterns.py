@@ -22,6 +22,10 @@ def leaning(problem: Problem, estimate: np.ndarray) -> float:
     return float(pull @ pull / (residual @ residual))
 
 
+def is_in_doubt(problem: Problem, posterior: np.ndarray) -> bool:
+    return leaning(problem, posterior) > SUSPECT + 3 / problem.n**0.5
+
+
 def refutes(problem: Problem, relaxed: np.ndarray, posterior: np.ndarray) -> bool:
     """Whether the relaxed values show a pattern, and the posterior's residual is no noise."""
     if not (relaxed.var() and problem.sensing.scale):

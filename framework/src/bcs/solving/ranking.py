@@ -4,8 +4,10 @@ import math
 
 import numpy as np
 
+from bcs.core.denoisers import bernoulli_posterior
 from bcs.core.precision import EPSILON
 from bcs.verdict import Fit
+from bcs.verdict.contest import column_energies
 
 
 def misfit(fit: Fit) -> float:
@@ -31,6 +33,19 @@ def is_beyond_luck(fit: Fit) -> bool:
     sensing = problem.sensing
     blind = _mean_square((problem.y - density * sensing.row_sums) * sensing.row_weights) + 64 * EPSILON**2
     return problem.m / 2 * math.log(min(blind, density * (1 - density)) / misfit(fit)) > _length(fit) + 5
+
+
+def flip_chances(fit: Fit) -> np.ndarray:
+    """The probability that each bit is wrong if all the others are right, under the stated noise."""
+    problem, sensing = fit.problem, fit.problem.sensing
+    unit = math.sqrt(sensing.scale) or 1
+    energies = (
+        sensing.shared("column norms", lambda: column_energies(sensing, np.full(problem.m, unit**-2)))
+        + 1e-100
+    )
+    seen = fit.x - problem.A.T @ (fit.residual / unit) / unit / energies
+    noise = min(max((problem.noise_std or 0) / unit, 1e-50), 1e50)
+    return np.abs(fit.x - bernoulli_posterior(seen, energies / noise**2, _density(fit)))
 
 
 def _mean_square(values: np.ndarray, unit: float = 1.0) -> float:

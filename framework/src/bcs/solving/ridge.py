@@ -73,7 +73,7 @@ def _by_spectrum(
 def _by_steps(
     sensing: Sensing, unit: float, y: np.ndarray, variances: np.ndarray, penalties: np.ndarray | None
 ) -> np.ndarray:
-    """By conjugate gradients. An unknown penalty is taken from the variance that y has in excess."""
+    """By conjugate gradients. An unknown penalty is taken from the variance that y plainly has in excess."""
     A, transposed, deadline = sensing.A, sensing.A.T, time.monotonic() + SLACK
     direction = gradient = transposed @ y / unit
     x, size = np.zeros_like(gradient), (gradient**2).sum(axis=0)
@@ -81,7 +81,7 @@ def _by_steps(
     if penalties is None:
         energies = (y * y).sum(axis=0) + 1e-300
         leanings = np.maximum(size / energies, 1)  # above 1, the excess follows A, as noise does not
-        penalties = np.maximum((energies / sensing.m / variances - 1) / leanings**2, 0.05)
+        penalties = np.maximum((energies / sensing.m / variances - 1.5) / leanings**2, 0.05)
     for _ in range(MOST_STEPS):
         image = A @ direction / unit
         length = size / ((image**2).sum(axis=0) + penalties * (direction**2).sum(axis=0) + 1e-300)
