@@ -14,6 +14,7 @@ from bcs.core.sensing import Sensing
 from bcs.core.solution import Bid, Context, Step
 from bcs.protocols import Selector
 from bcs.solving.method import objection
+from bcs.solving.ranking import is_whole
 from bcs.solving.sampling import minimise
 
 MOST_ANNEALED = 5_000  # unknowns
@@ -22,7 +23,7 @@ LONGEST_ROUND = 0.1  # nominal seconds
 
 def searches_to_the_limit(problem: Problem, ctx: Context) -> bool:
     """Whether there is an exact fit to look for, or a list to lengthen, so that more search may help."""
-    return ctx.find_all or problem.is_integer or problem.noise_std == 0
+    return ctx.find_all or is_whole(problem) or problem.noise_std == 0
 
 
 @dataclass

@@ -10,6 +10,7 @@ import numpy as np
 from bcs.core.problem import Problem
 from bcs.core.solution import Context, Solution, Status
 from bcs.solving import patterns, ranking
+from bcs.solving.ranking import is_whole
 from bcs.verdict import Fit, Verdict, judge
 
 GRACE = 0.1  # seconds past the deadline for a certificate
@@ -118,7 +119,7 @@ class Findings:
         nearest = self.nearest
         if nearest is None:
             return None
-        if self.posterior is None or self.problem.is_integer or nearest.is_beyond_luck:
+        if self.posterior is None or is_whole(self.problem) or nearest.is_beyond_luck:
             return nearest.solution.estimate
         return self.posterior.solution.estimate
 
@@ -145,7 +146,7 @@ class Findings:
         old = self.nearest
         if old is None or new.fit.holds != old.fit.holds:
             return old is None or new.fit.holds
-        if self.problem.is_integer and not new.fit.holds and new.fit.x.any() != old.fit.x.any():
+        if is_whole(self.problem) and not new.fit.holds and new.fit.x.any() != old.fit.x.any():
             return bool(new.fit.x.any())
         if old.is_exact:
             return new.solution.complete or bool(new.solution.alternatives)
@@ -157,7 +158,7 @@ class Findings:
             return nearest
         if nearest.is_conclusive and np.array_equal(posterior.fit.x, nearest.fit.x):
             return nearest if nearest.is_exact else posterior
-        if nearest.is_conclusive or self.problem.is_integer or (self.ctx.find_all and nearest.fit.holds):
+        if nearest.is_conclusive or is_whole(self.problem) or (self.ctx.find_all and nearest.fit.holds):
             return nearest
         relaxed = self.relaxed
         if relaxed and patterns.refutes(self.problem, relaxed.solution.estimate, posterior.solution.estimate):

@@ -6,8 +6,14 @@ import numpy as np
 
 from bcs.core.denoisers import bernoulli_posterior
 from bcs.core.precision import EPSILON
+from bcs.core.problem import Problem
 from bcs.verdict import Fit
 from bcs.verdict.contest import column_energies
+
+
+def is_whole(problem: Problem) -> bool:
+    """Whether it is in whole numbers, for which the nearest attempt is of more use than probabilities."""
+    return problem.is_integer or problem.long_integers is not None
 
 
 def misfit(fit: Fit) -> float:
@@ -24,7 +30,7 @@ def cost(fit: Fit) -> float:
     unit = math.sqrt(problem.sensing.scale) or 1
     alike = problem.m / 2 * math.log(_mean_square(fit.residual, unit) + 64 * EPSILON**2)
     scaled = problem.m / 2 * math.log(misfit(fit)) - float(np.log(weights * unit).sum())
-    return min(alike, scaled) + (0 if problem.is_integer else _length(fit))
+    return min(alike, scaled) + (0 if is_whole(problem) else _length(fit))
 
 
 def is_beyond_luck(fit: Fit) -> bool:

@@ -81,7 +81,9 @@ def _by_steps(
     if penalties is None:
         energies = (y * y).sum(axis=0) + 1e-300
         leanings = np.maximum(size / energies, 1)  # above 1, the excess follows A, as noise does not
-        penalties = np.maximum((energies / sensing.m / variances - 1.5) / leanings**2, 0.05)
+        penalties = np.maximum(
+            (energies / sensing.m / variances - 1.25) / leanings**2, 0.01 if sensing.m <= sensing.n else 0.05
+        )
     for _ in range(MOST_STEPS):
         image = A @ direction / unit
         length = size / ((image**2).sum(axis=0) + penalties * (direction**2).sum(axis=0) + 1e-300)

@@ -10,7 +10,7 @@ import numpy as np
 from bcs.core.problem import Problem
 from bcs.core.solution import Context, Solution, Status, Step
 from bcs.solving.answers import Answer, Findings
-from bcs.solving.ranking import misfit
+from bcs.solving.ranking import is_whole, misfit
 from bcs.solving.ridge import ridge_solutions
 
 __all__ = ["Answer", "drive", "is_a_guess", "rescued"]
@@ -67,7 +67,7 @@ def _is_final(findings: Findings, latest: Solution, ctx: Context) -> bool:
         return True
     if latest.complete:
         # A list of the fits under noise, or the lack of any, still leaves the probabilities to be found.
-        is_enough = nearest.is_exact or findings.problem.is_integer or findings.posterior is None
+        is_enough = nearest.is_exact or is_whole(findings.problem) or findings.posterior is None
         return is_enough or latest.is_posterior or ctx.find_all
     is_settled = latest.is_posterior and findings.posterior is not None and findings.posterior.is_settled
     return not ctx.find_all and (nearest.is_exact or is_settled)
@@ -76,21 +76,21 @@ def _is_final(findings: Findings, latest: Solution, ctx: Context) -> bool:
 def is_a_guess(answer: Answer, was_stopped: bool) -> bool:
     """Whether a failed search left nothing that a linear estimate could not beat."""
     solution, problem = answer.solution, answer.fit.problem
-    if answer.fit.holds or answer.verdict.status.is_fit or (solution.is_posterior and not problem.is_integer):
+    if answer.fit.holds or answer.verdict.status.is_fit or (solution.is_posterior and not is_whole(problem)):
         return False
-    if problem.is_integer and not answer.fit.x.any():
+    if is_whole(problem) and not answer.fit.x.any():
         return True
-    return was_stopped or not (answer.is_graded or problem.is_integer)
+    return was_stopped or not (answer.is_graded or is_whole(problem))
 
 
 def rescued(problem: Problem, guess: Answer | None, ridge: Solution) -> Answer:
     """The ridge estimate with the guess's report, unless the guess is plainly closer. It is not judged."""
-    if problem.is_integer and not ridge.x.any():
+    if is_whole(problem) and not ridge.x.any():
         ridge = Solution(_likeliest_ones(ridge.estimate), info=ridge.info)
     linear = Answer.of(problem, ridge)
     if guess is None:
         return linear
-    is_worth_comparing = guess.is_graded or guess.is_beyond_luck or (problem.is_integer and guess.fit.x.any())
+    is_worth_comparing = guess.is_graded or guess.is_beyond_luck or (is_whole(problem) and guess.fit.x.any())
     if is_worth_comparing and misfit(guess.fit) <= misfit(linear.fit):
         return guess
     found = guess.solution

@@ -41,7 +41,7 @@ class Gibbs:
         compile_kernel()
 
     def bid(self, problem: bcs.Problem) -> bcs.Bid | None:
-        if problem.is_integer:
+        if problem.is_integer or problem.long_integers is not None:
             return None
         delay = 0.005 + 4e-7 * problem.n * min(problem.m, problem.n, 200)
         if (problem.noise_std or 0) > LOUD * (problem.sensing.scale * problem.alpha) ** 0.5:
