@@ -10,6 +10,7 @@ import numpy as np
 from bcs.core.problem import Problem
 from bcs.core.solution import Context, Solution, Status
 from bcs.solving import patterns, ranking
+from bcs.solving.ranking import is_whole
 from bcs.verdict import Fit, Verdict, judge
 
 GRACE = 0.1  # seconds past the deadline for a certificate
@@ -29,7 +30,14 @@ class Answer:
 
     @classmethod
     def of(cls, problem: Problem, solution: Solution) -> "Answer":
-        return cls(solution, Fit(problem, solution.x))
+        """Message passing can be far too sure of one vector. It is held to what single flips would allow."""
+        fit = Fit(problem, solution.x)
+        if problem.noise_std and solution.is_posterior and not solution.complete:
+            doubts = np.abs(solution.estimate - fit.x)
+            if doubts.sum() < FEW_ERRORS and fit.holds:
+                doubts = np.clip(ranking.flip_chances(fit), doubts, 0.49)
+                solution = replace(solution, estimate=np.abs(fit.x - doubts))
+        return cls(solution, fit)
 
     def judged(self, ctx: Context) -> "Answer":
         return self.judged_by(max(ctx.deadline, time.monotonic()) + GRACE)
@@ -68,7 +76,7 @@ class Answer:
     def is_settled(self) -> bool:
         """Whether these probabilities are final: by the solver's word, or as they name one telling fit."""
         if self.solution.is_settled:
-            return patterns.leaning(self.fit.problem, self.solution.estimate) < patterns.SUSPECT
+            return not patterns.is_in_doubt(self.fit.problem, self.solution.estimate)
         if not (self.solution.is_posterior and self.fit.holds):
             return False
         return np.abs(self.solution.estimate - self.fit.x).sum() < FEW_ERRORS and self.is_beyond_luck
@@ -111,7 +119,7 @@ class Findings:
         nearest = self.nearest
         if nearest is None:
             return None
-        if self.posterior is None or self.problem.is_integer or nearest.is_beyond_luck:
+        if self.posterior is None or is_whole(self.problem) or nearest.is_beyond_luck:
             return nearest.solution.estimate
         return self.posterior.solution.estimate
 
@@ -138,7 +146,7 @@ class Findings:
         old = self.nearest
         if old is None or new.fit.holds != old.fit.holds:
             return old is None or new.fit.holds
-        if self.problem.is_integer and not new.fit.holds and new.fit.x.any() != old.fit.x.any():
+        if is_whole(self.problem) and not new.fit.holds and new.fit.x.any() != old.fit.x.any():
             return bool(new.fit.x.any())
         if old.is_exact:
             return new.solution.complete or bool(new.solution.alternatives)
@@ -150,7 +158,7 @@ class Findings:
             return nearest
         if nearest.is_conclusive and np.array_equal(posterior.fit.x, nearest.fit.x):
             return nearest if nearest.is_exact else posterior
-        if nearest.is_conclusive or self.problem.is_integer or (self.ctx.find_all and nearest.fit.holds):
+        if nearest.is_conclusive or is_whole(self.problem) or (self.ctx.find_all and nearest.fit.holds):
             return nearest
         relaxed = self.relaxed
         if relaxed and patterns.refutes(self.problem, relaxed.solution.estimate, posterior.solution.estimate):

@@ -4,8 +4,16 @@ import math
 
 import numpy as np
 
+from bcs.core.denoisers import bernoulli_posterior
 from bcs.core.precision import EPSILON
+from bcs.core.problem import Problem
 from bcs.verdict import Fit
+from bcs.verdict.contest import column_energies
+
+
+def is_whole(problem: Problem) -> bool:
+    """Whether it is in whole numbers, for which the nearest attempt is of more use than probabilities."""
+    return problem.is_integer or problem.long_integers is not None
 
 
 def misfit(fit: Fit) -> float:
@@ -22,7 +30,7 @@ def cost(fit: Fit) -> float:
     unit = math.sqrt(problem.sensing.scale) or 1
     alike = problem.m / 2 * math.log(_mean_square(fit.residual, unit) + 64 * EPSILON**2)
     scaled = problem.m / 2 * math.log(misfit(fit)) - float(np.log(weights * unit).sum())
-    return min(alike, scaled) + (0 if problem.is_integer else _length(fit))
+    return min(alike, scaled) + (0 if is_whole(problem) else _length(fit))
 
 
 def is_beyond_luck(fit: Fit) -> bool:
@@ -31,6 +39,19 @@ def is_beyond_luck(fit: Fit) -> bool:
     sensing = problem.sensing
     blind = _mean_square((problem.y - density * sensing.row_sums) * sensing.row_weights) + 64 * EPSILON**2
     return problem.m / 2 * math.log(min(blind, density * (1 - density)) / misfit(fit)) > _length(fit) + 5
+
+
+def flip_chances(fit: Fit) -> np.ndarray:
+    """The probability that each bit is wrong if all the others are right, under the stated noise."""
+    problem, sensing = fit.problem, fit.problem.sensing
+    unit = math.sqrt(sensing.scale) or 1
+    energies = (
+        sensing.shared("column norms", lambda: column_energies(sensing, np.full(problem.m, unit**-2)))
+        + 1e-100
+    )
+    seen = fit.x - problem.A.T @ (fit.residual / unit) / unit / energies
+    noise = min(max((problem.noise_std or 0) / unit, 1e-50), 1e50)
+    return np.abs(fit.x - bernoulli_posterior(seen, energies / noise**2, _density(fit)))
 
 
 def _mean_square(values: np.ndarray, unit: float = 1.0) -> float:
