@@ -1,4 +1,4 @@
-"""How often the verdict is untrue, and how often a right answer is labelled, over the families of `_families`.
+"""How often the verdict is untrue, and how often a right answer is labelled, over many families of data.
 
 `python -m benchmarks.verdict TRIALS [WORD ...]` runs so many trials of the families whose names hold a word.
 """
@@ -17,7 +17,7 @@ TIME_LIMIT = 0.05
 
 
 def outcome(case: Case, is_exact: bool) -> str:
-    """Stated noise makes `infeasible` a claim about that statement, which some families get wrong on purpose."""
+    """Under stated noise `infeasible` is about that statement, which some families get wrong on purpose."""
     result = bcs.solve(case.A, case.y, time_limit=TIME_LIMIT, **case.options)
     is_right = np.array_equal(result.x, case.x)
     if result.status == "recovered":

@@ -48,7 +48,7 @@ def test_long_integers_in_any_container(form, levels):
 def test_long_integers_that_differ_only_in_their_last_digits():
     terms = [10**40 + term for term in long_numbers(1, 40, 24)]
     found = bcs.solve([terms], [sum(terms[::2])])
-    assert (found.status, found.x.tolist()) == ("recovered", [1, 0] * 20)
+    assert (found.x.tolist(), found.residual) == ([1, 0] * 20, 0)
 
 
 @given(

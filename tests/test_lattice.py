@@ -10,6 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import bcs
+from bcs.core.vectors import all_vectors
 from bcs.files import read_system
 from bcs.verdict import Fit
 from bcs_lattice import Lattice
@@ -242,7 +243,8 @@ def test_lists_exactly_the_solutions_of_an_integer_system(seed, n, m, span, plan
 def test_lists_every_fit_of_an_inexact_system(planted, store, noise):
     A, y, _ = planted(12, 1, 0.5, noise_std=noise or 0)
     final = list(steps(store(A), store(y), math.inf, find_all=True, noise_std=noise))[-1].solution
-    by_trying_all = listed(bcs.solve(store(A), store(y), solver="sa_numba", noise_std=noise))
+    problem = bcs.Problem(store(A), store(y), noise_std=noise)
+    by_trying_all = {tuple(x) for x in all_vectors(12) if Fit(problem, x).holds}
     assert final.complete
     assert len(by_trying_all) > 5
     assert by_trying_all <= {tuple(x) for x in [final.x, *final.alternatives]}
@@ -264,7 +266,7 @@ def test_a_cheap_proof_comes_with_the_first_fit():
 
 
 @pytest.mark.parametrize(
-    ("A", "y"), [([[2, 4, 6]], [5]), ([[0, 0]], [1]), ([[1, 1], [1, 1]], [1, 2]), ([[1, 2]], [1e100])]
+    ("A", "y"), [([[2, 4, 6]], [5]), ([[0, 0]], [1]), ([[1, 1], [1, 1]], [1, 2]), ([[1, 2]], [10**100])]
 )
 def test_proves_that_nothing_fits(A, y):
     assert solve(A, y).status == "infeasible"

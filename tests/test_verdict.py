@@ -149,6 +149,15 @@ def test_many_columns_that_cancel_are_noticed(planted, n, m, density, columns, s
     assert verdict(*with_second_fit(planted, n, m, density, columns, seed)).status == "fits"
 
 
+@pytest.mark.parametrize(
+    ("n", "m", "density", "columns"), [(40, 20, 0.5, 20), (80, 42, 0.5, 40), (100, 40, 0.1, 30)]
+)
+@pytest.mark.parametrize("seed", range(3))
+def test_auto_finds_a_second_fit_that_is_far_away(planted, n, m, density, columns, seed):
+    A, y, _ = with_second_fit(planted, n, m, density, columns, seed)
+    assert bcs.solve(A, y).status == "fits"
+
+
 @pytest.mark.parametrize("side", [6, 9, 12])
 def test_mixing_the_rows_of_an_ambiguous_system_hides_nothing(side):
     rng = np.random.default_rng(side)

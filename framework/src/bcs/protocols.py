@@ -15,11 +15,12 @@ A solver or sampler may also have:
 - `charge(n)`, the paid seconds that one solve costs, with a field `budget` for a whole command.
 
 To join `auto`, a solver has `bid(problem)`, which returns a `Bid` or None, and a sampler has `effort(n)`,
-the nominal seconds of one call. `solve_batch(problems, ctx)` solves many problems that share A at once.
+the nominal seconds of one call. A solver whose bid takes time to work out may state `earliest`, its least
+delay, and is not asked until then. `solve_batch(problems, ctx)` solves many problems that share A at once.
 """
 
-from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, NamedTuple, Protocol
+from collections.abc import Generator, Iterator, Sequence
+from typing import TYPE_CHECKING, NamedTuple, Protocol, runtime_checkable
 
 import numpy as np
 
@@ -57,6 +58,13 @@ class Searcher(Protocol):
     name: str
 
     def search(self, problem: Problem, ctx: Context) -> Iterator[Step]: ...
+
+
+@runtime_checkable
+class Panel(Protocol):
+    """A searcher with several members, of which one can check the fit that another has found."""
+
+    def second_opinion(self, problem: Problem, ctx: Context) -> Generator[Step, None, None]: ...
 
 
 class Selector(Protocol):

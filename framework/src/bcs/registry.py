@@ -27,6 +27,7 @@ GROUPS = ("problem", "prior", "solver", "selector", "theory")
 OUR_PLUGINS = {
     **{("solver", name): name for name in ("sa_numba", "sa_openjij", "dwave_hybrid", "cvxpy_bp")},
     **{("solver", name): name for name in ("mem_admm", "ep", "lattice")},
+    ("solver", "gibbs"): "sa_numba",
     **{("theory", name): "replica" for name in ("box_l1", "mem", "amp", "nonnegative_l1", "l1")},
 }
 

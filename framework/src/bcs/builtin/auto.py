@@ -1,6 +1,6 @@
 """The default solver: every installed member that bids on a problem, cheapest first, then side by side."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -26,6 +26,7 @@ class Turn:
     bid: Bid
     steps: Iterator[Step]
     clock: float
+    has_bid: bool = True  # if not, `bid` only says when to ask for one
 
     @property
     def is_optional(self) -> bool:
@@ -37,9 +38,14 @@ class Turn:
 class Queue:
     """Interleaves the members' steps."""
 
-    def __init__(self, bids: list[tuple[Any, Bid]], problem: Problem, ctx: Context) -> None:
+    def __init__(self, members: list[Any], problem: Problem, ctx: Context) -> None:
         self.problem, self.ctx = problem, ctx
-        self.turns = [Turn(member, bid, _steps(member, problem, ctx), bid.delay) for member, bid in bids]
+        self.turns: list[Turn] = []
+        for member in members:
+            earliest = getattr(member, "earliest", 0)
+            if bid := Bid(earliest) if earliest else _bid(member, problem):
+                self.turns.append(Turn(member, bid, _steps(member, problem, ctx), bid.delay, not earliest))
+        self.has_started = False
         self.keeps_everyone = searches_to_the_limit(problem, ctx) or problem.default_model is not None
         self.has_sampled = False
         self.restarts = 0
@@ -48,6 +54,12 @@ class Queue:
     def steps(self) -> Iterator[Step]:
         while self.turns:
             turn = min(self.turns, key=lambda turn: turn.clock)
+            if not turn.has_bid:
+                self.turns.remove(turn)
+                if bid := _bid(turn.member, self.problem):
+                    self.turns.append(Turn(turn.member, bid, turn.steps, bid.delay))
+                continue
+            self.has_started = True
             self.ctx.progress(turn.member.name)
             if (step := next(turn.steps, None)) is None:
                 self.turns.remove(turn)
@@ -105,12 +117,18 @@ class Auto:
         return {entry.name: getattr(entry.cls, "revision", 0) for entry in self._entries()}
 
     def search(self, problem: Problem, ctx: Context) -> Iterator[Step]:
-        if not (bids := self._bids(problem)):
+        queue = Queue(self._members(problem.n), problem, ctx)
+        yield from queue.steps()
+        if not queue.has_started:
             raise InputError(
                 f"no installed solver takes on this {problem.m:,} x {problem.n:,} problem. "
                 "In a clone of the repository, run: pip install ./plugins/ep"
             )
-        yield from Queue(bids, problem, ctx).steps()
+
+    def second_opinion(self, problem: Problem, ctx: Context) -> Generator[Step, None, None]:
+        for member, bid in self._bids(problem):
+            if bid.seeks_rivals:
+                yield from _steps(member, problem, ctx)
 
     def solve_batch(self, problems: Sequence[Problem], ctx: Context) -> list[Solution]:
         for member, _ in self._bids(problems[0]):
@@ -132,8 +150,7 @@ class Auto:
         return solvers + [Rounds(sampler, self.selector) for sampler in samplers[:1]]
 
     def _bids(self, problem: Problem) -> list[tuple[Any, Bid]]:
-        able = [member for member in self._members(problem.n) if not objection(member, problem)]
-        bids = [(member, bid) for member in able if (bid := member.bid(problem))]
+        bids = [(member, bid) for member in self._members(problem.n) if (bid := _bid(member, problem))]
         return sorted(bids, key=lambda pair: pair[1].delay)
 
 
@@ -144,6 +161,10 @@ def _candidates() -> dict[str, Entry]:
         for name, entry in registry().entries("solver").items()
         if (hasattr(entry.cls, "bid") or hasattr(entry.cls, "effort")) and not hasattr(entry.cls, "charge")
     }
+
+
+def _bid(member: Any, problem: Problem) -> Bid | None:
+    return None if objection(member, problem) else member.bid(problem)
 
 
 def _steps(member: Any, problem: Problem, ctx: Context) -> Iterator[Step]:

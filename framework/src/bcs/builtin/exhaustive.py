@@ -36,12 +36,15 @@ class Exhaustive:
         if problem.noise_std:
             is_complete = ctx.find_all or len(close) <= MOST_LISTED
             fits = holding(problem, vectors[close if is_complete else close[:MOST_LISTED]])
-            return Solution(_posterior(problem, -misfits / 2), list(fits), is_complete, is_posterior=True)
+            return Solution(
+                _posterior(problem, -misfits / 2), list(fits), is_complete, is_posterior=True, is_settled=True
+            )
         if len(fits := holding(problem, vectors[close])):
             return Solution(fits[0], list(fits), complete=True)
         if problem.noise_std == 0 or problem.is_exact or problem.m < FEW_ROWS:
             return Solution(vectors[misfits.argmin()].copy(), complete=True)
-        return Solution(_posterior(problem, _in_unknown_noise(problem)), complete=True, is_posterior=True)
+        posterior = _posterior(problem, _in_unknown_noise(problem))
+        return Solution(posterior, complete=True, is_posterior=True, is_settled=True)
 
     def solve_batch(self, problems: Sequence[Problem], ctx: Context) -> list[Solution]:
         solutions: list[Solution] = []
@@ -65,7 +68,7 @@ def _squared_misfits(problem: Problem, errors: np.ndarray) -> np.ndarray:
 
 
 def _in_unknown_noise(problem: Problem) -> np.ndarray:
-    """Log-likelihoods with the level integrated out. Noise may be alike in all rows, or follow their norms."""
+    """Log-likelihoods over all levels of noise, which may be alike in all rows or follow their norms."""
     norms = 1 / problem.sensing.row_weights
     likelihoods = []
     for errors in (np.full(problem.m, np.exp(np.log(norms).mean())), norms):

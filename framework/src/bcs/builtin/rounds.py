@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from bcs.core.errors import OutOfTime
 from bcs.core.problem import Problem
 from bcs.core.qubo import Qubo
 from bcs.core.sensing import Sensing
@@ -58,7 +59,10 @@ class Rounds:
         gain = np.sqrt(np.mean(np.vecdot(whitener, whitener))) if len(whitener) else 0
         white = Problem(sensing, whitener @ problem.y, density, gain * (problem.noise_std or 0))
         lam = float(self.selector.select(white))
-        qubo = Qubo.of(white, lam)
+        try:
+            qubo = Qubo.of(white, lam, ctx)
+        except OutOfTime:
+            return
         yield Step(_setup_effort(problem))
 
         seeds = np.random.default_rng(ctx.seed)

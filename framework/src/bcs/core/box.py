@@ -6,7 +6,7 @@ RELAXATION = 1.6
 
 
 class BoxLeastSquares:
-    """Minimises u.gram.u / 2 - pull.u by ADMM. Each row of `lowest` bounds one u from below, and 1 from above."""
+    """Minimises u.gram.u / 2 - pull.u by ADMM, with one u between each row of `lowest` and 1."""
 
     def __init__(self, gram: np.ndarray, pull: np.ndarray, lowest: np.ndarray) -> None:
         self.gram, self.pull, self.lowest = gram, pull, lowest

@@ -62,7 +62,7 @@ def hidden_rounding(whole: np.ndarray) -> Precision:
 
 
 def look_like_floats(integers: list[int]) -> bool:
-    """Whether these were floats before they were printed in full: many end in zeros after all bits are used."""
+    """Whether these are floats printed in full: they use all of a float's bits, and end in zeros."""
 
     def spare_bits(mantissa: int) -> int:
         used = [(abs(value) // (value & -value)).bit_length() for value in integers if value]

@@ -65,7 +65,7 @@ class Sensing:
 
     @cached_property
     def row_sums(self) -> np.ndarray:
-        return self.shared("row sums", lambda: self.A @ np.ones(self.n))
+        return self.A @ np.ones(self.n)
 
     @cached_property
     def cancellation(self) -> np.ndarray:
@@ -91,7 +91,7 @@ class Sensing:
     def unit_rows(self) -> np.ndarray:
         """Dense rows at unit norm, in single precision, with which products take half as long."""
         weights = self.row_weights[:, None]
-        if 1e-20 < weights.min(initial=1) and weights.max(initial=1) < 1e20:
+        if weights.min(initial=1) > 1e-20 and weights.max(initial=1) < 1e20:
             rows = self.dense.astype(np.float32)
             return np.multiply(rows, weights.astype(np.float32), out=rows)
         return (self.dense * weights).astype(np.float32)

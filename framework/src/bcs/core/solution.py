@@ -31,9 +31,7 @@ class Context:
     find_all: bool = False  # list every solution, and do not stop at the first
     start: np.ndarray | None = None  # the best estimate so far, which `auto` keeps up to date
     progress: Callable[[str], None] = lambda message: None
-    slow_warm_up: float = (
-        2.0  # a warm-up of more seconds than this, such as a first compilation, is not timed
-    )
+    slow_warm_up: float = 2.0  # a longer warm-up, such as a first compilation, is not timed
     untimed: float = 0.0  # the seconds that such warm-ups took
     patience: float = 1.0  # scales the effort of a search that ends by itself; less for a column of a batch
     is_winding_up: bool = False  # the search for fits is over, and only probabilities are still awaited
@@ -46,6 +44,14 @@ class Context:
     def expired(self) -> bool:
         return self.remaining <= 0
 
+    def warm_up(self, load: Callable[[], object]) -> None:
+        """Import or compile something. If that is slow, the deadline moves by the time it took."""
+        start = time.monotonic()
+        load()
+        if (taken := time.monotonic() - start) > self.slow_warm_up:
+            self.deadline += taken
+            self.untimed += taken
+
 
 @dataclass
 class Solution:
@@ -56,7 +62,8 @@ class Solution:
     complete: bool = False  # an exhaustive search found no fit beyond these
     lam: float | None = None
     info: dict[str, Any] = field(default_factory=dict)  # values that JSON can hold
-    is_ambiguous: bool = False  # the search met structure in A that makes other fits likely
+    sought_rivals: bool = False  # having found a fit, the search looked for a second one
+    is_ambiguous: bool = False  # it met structure in A that makes other fits likely
     is_posterior: bool = False  # `estimate` holds the probability that each bit is 1, given y
     is_settled: bool = False  # y is noisy, and no more search would change those probabilities
 
@@ -85,3 +92,4 @@ class Bid:
     delay: float  # nominal seconds that the members already at work get before this one starts
     share: float = 1.0  # its weight from then on
     gives_posterior: bool = False  # it samples the posterior, starting from `ctx.start`, and ends by itself
+    seeks_rivals: bool = False  # it can soon check another member's fit for a second one

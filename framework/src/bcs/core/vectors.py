@@ -18,5 +18,5 @@ def all_vectors(n: int) -> np.ndarray:
 
 
 def irregular(n: int) -> np.ndarray:
-    """Fixed values between -1 and 1 that serve as random ones, as they are in no simple ratio to each other."""
+    """Fixed values between -1 and 1 that serve as random ones, being in no simple ratio to each other."""
     return np.sin(np.arange(1, n + 1) ** 2.0)

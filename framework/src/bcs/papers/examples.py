@@ -13,8 +13,8 @@ from bcs.core.solution import Context
 from bcs.papers.experiment import Experiment
 from bcs.plots import canvas
 from bcs.solving import trial
+from bcs.solving.answers import Answer
 from bcs.solving.cell import Cell
-from bcs.solving.searching import Answer
 
 
 def _solve(cell: Cell) -> tuple[Instance, Answer]:

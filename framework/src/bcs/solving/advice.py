@@ -55,7 +55,7 @@ def _other_fits(answer: Answer) -> str:
         vectors = f"{count:,} other vector{'s fit' if count > 1 else ' fits'} too"
         return f"{'' if is_complete else 'At least '}{vectors}; more rows would decide."
     if answer.fit.misses == 0 and is_complete and not answer.fit.problem.is_exact:
-        return "x is the only exact match, but others may fit if the digits were rounded. If not, say so (--exact)."
+        return "x is the only exact match. Others may fit if the digits are rounded; if not, use --exact."
     if answer.fit.problem.noise_std:
         return "The noise leaves room for other vectors. More measurements or less noise would rule them out."
     return "Other vectors may fit too. --all searches for them, and more measurements would rule them out."
@@ -95,12 +95,14 @@ def _out_of_range(problem: Problem) -> str | None:
     if not size or problem.noise_std or problem.m < FEW_ROWS:
         return None
     if size > 30 * usual:
-        return (
-            f"y is about {float(f'{size / usual:.1g}'):,.0f} times as large as a typical A x. Check its unit."
-        )
+        return f"y is about {_roughly(size / usual)} times as large as a typical A x. Check its unit."
     if size < 0.1 * math.sqrt(problem.m / problem.n):
-        return f"y is about {float(f'{usual / size:.1g}'):,.0f} times smaller than a typical A x. Check its unit."
+        return f"y is about {_roughly(usual / size)} times smaller than a typical A x. Check its unit."
     return None
+
+
+def _roughly(factor: float) -> str:
+    return f"{float(f'{factor:.1g}'):,.15g}"
 
 
 def _remedies(answer: Answer) -> list[str]:

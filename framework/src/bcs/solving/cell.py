@@ -12,7 +12,7 @@ import numpy as np
 from bcs.core.errors import SolverError
 from bcs.registry import build
 
-REVISION = 1  # of everything in the framework that decides a row
+REVISION = 2  # of everything in the framework that decides a row
 STRIDE = np.int64(0x1E3779B97F4A7C15)  # odd, so that a cell's trials never share a key
 
 

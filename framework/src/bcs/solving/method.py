@@ -1,6 +1,5 @@
 """A solver or sampler with its selector, behind one interface."""
 
-import os
 import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
@@ -12,26 +11,18 @@ import numpy as np
 from bcs.core.errors import InputError, SolverError, require_range
 from bcs.core.problem import Problem
 from bcs.core.solution import Context, Solution, Step
-from bcs.protocols import Selector
+from bcs.protocols import Panel, Selector
 from bcs.registry import registry
 from bcs.solving import sampling
 from bcs.solving.answers import GRACE, Answer
 from bcs.solving.readings import search_both_readings, wants_exact_match
 from bcs.solving.ridge import ridge_solutions
-from bcs.solving.searching import drive, is_a_guess, rescued
+from bcs.solving.searching import cross_checked, drive, is_a_guess, rescued
 
 DEFAULT_TIME_LIMIT = 30.0  # of a search; other solvers end by themselves
 CHUNK = 512  # columns of a batch that are solved together
 FULL_PATIENCE, LEAST_PATIENCE = 4, 0.05  # columns that share the effort of this many single problems
 SHORTEST_TURN = 0.02  # seconds for one column
-
-
-def all_threads() -> int:
-    """The cores that this process may use, or OMP_NUM_THREADS."""
-    wanted = os.environ.get("OMP_NUM_THREADS", "")
-    if wanted.isdigit():
-        return max(int(wanted), 1)
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def max_n(component: Any) -> float:
@@ -62,12 +53,8 @@ def refusal(component: Any, reason: str, n: int) -> InputError:
 
 
 def warm_up(component: Any, ctx: Context) -> None:
-    start = time.monotonic()
     if hasattr(component, "warm_up"):
-        component.warm_up()
-    if (taken := time.monotonic() - start) > ctx.slow_warm_up:
-        ctx.deadline += taken
-        ctx.untimed += taken
+        ctx.warm_up(component.warm_up)
 
 
 def takes_selector(component: Any) -> bool:
@@ -121,7 +108,10 @@ class Method:
         if hasattr(self.solver, "search"):
 
             def search(reading: Problem, own: Context) -> Answer:
-                return drive(_after(earlier, self.solver.search(reading, own)), reading, own)
+                answer = drive(_after(earlier, self.solver.search(reading, own)), reading, own)
+                if answer.verdict.wants_second_opinion and isinstance(self.solver, Panel):
+                    return cross_checked(answer, self.solver, own)
+                return answer
 
             return search_both_readings(search, problem, ctx)
         answer = self._checked(problem, self.solver.solve(problem, ctx)).judged(ctx)

@@ -9,11 +9,12 @@ import numpy as np
 
 from bcs.core.problem import Problem
 from bcs.core.solution import Context, Solution, Status, Step
+from bcs.protocols import Panel
 from bcs.solving.answers import Answer, Findings
 from bcs.solving.ranking import is_whole, misfit
 from bcs.solving.ridge import ridge_solutions
 
-__all__ = ["Answer", "drive", "is_a_guess", "rescued"]
+SECOND_OPINION = 0.3  # nominal seconds
 
 
 def drive(steps: Iterator[Step], problem: Problem, ctx: Context) -> Answer:
@@ -36,6 +37,27 @@ def drive(steps: Iterator[Step], problem: Problem, ctx: Context) -> Answer:
     if limit:
         answer.solution.info["limit"] = limit
         answer.was_interrupted = limit == "interrupted"
+    return answer
+
+
+def cross_checked(answer: Answer, panel: Panel, ctx: Context) -> Answer:
+    """The answer with what a second member finds when it solves the problem afresh."""
+    problem, effort = answer.fit.problem, 0.0
+    try:
+        with contextlib.closing(panel.second_opinion(problem, replace(ctx, start=None))) as steps:
+            for step in steps:
+                if (found := step.solution) is not None and found.sought_rivals:
+                    solution = replace(
+                        answer.solution,
+                        alternatives=[found.x, *found.alternatives],
+                        complete=found.complete,
+                        is_ambiguous=found.is_ambiguous,
+                    )
+                    return Answer(solution, answer.fit).judged(ctx)
+                if (effort := effort + step.effort) > SECOND_OPINION or ctx.expired:
+                    break
+    except KeyboardInterrupt:
+        answer.was_interrupted = True
     return answer
 
 

@@ -13,10 +13,10 @@ from bcs.core.limits import enough_memory
 from bcs.core.problem import Instance
 from bcs.core.solution import Context
 from bcs.results.columns import THEORY, Row
+from bcs.solving.answers import Answer
 from bcs.solving.cell import Cell, Spec, component, option_columns
 from bcs.solving.method import Method, warm_up
 from bcs.solving.result import facts, plain
-from bcs.solving.searching import Answer
 
 EXACT = 1e-12  # a predicted MSE below this counts as recovery
 

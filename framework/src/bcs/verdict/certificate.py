@@ -66,7 +66,7 @@ def is_separated(contest: Contest, deadline: float) -> bool:
 
 
 def is_each_bit_pinned(contest: Contest, deadline: float) -> bool:
-    """Whether flipping any one bit costs the lead, however the others move between 0 and 1 to make up for it."""
+    """Whether flipping any one bit costs the lead, however the others move between 0 and 1."""
     fit, problem, n = contest.fit, contest.fit.problem, contest.fit.problem.n
     if n > MOST_INVERTED or problem.m * n > 2**25:
         return False

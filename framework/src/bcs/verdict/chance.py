@@ -1,6 +1,7 @@
 """The expected number of other binary vectors that fit as well as x, if A's columns are generic."""
 
 import math
+import time
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache, cached_property
@@ -12,7 +13,7 @@ from bcs.core.precision import grid_steps
 from bcs.core.sensing import Sensing
 
 MOST_INSPECTED = 4096  # rows
-MOST_CORRELATED = 128  # columns
+MOST_CORRELATED = 96  # columns
 
 
 @cache
@@ -48,9 +49,9 @@ class Spread:
 class RowSample:
     """`count` of A's rows, at unit norm. Rows only rule vectors out, so a sample is safe."""
 
-    def __init__(self, sensing: Sensing, count: int) -> None:
-        chosen = np.linspace(0, sensing.m - 1, count).round().astype(int)
-        self.rows, self.n = sensing.dense[chosen] * sensing.row_weights[chosen, None], sensing.n
+    def __init__(self, A: np.ndarray, count: int) -> None:
+        rows, self.n = A[np.arange(count) * (len(A) - 1) // max(count - 1, 1)], A.shape[1]
+        self.rows = rows / np.maximum(np.sqrt(np.vecdot(rows, rows)), 1e-300)[:, None]
         centred = self.rows - self.rows.mean(axis=1, keepdims=True)
         values, vectors = np.linalg.eigh(centred @ centred.T)
         kept = values > 1e-12 * max(values[-1], 1e-3)
@@ -60,7 +61,7 @@ class RowSample:
     @cached_property
     def grid_variance(self) -> float:
         """Entries on a grid make sums coincide exactly, about as often as this much noise would hide them."""
-        return float(np.mean(grid_steps(self.rows) ** 2)) / 12
+        return float(np.mean(grid_steps(self.rows[:: len(self.rows) // 16 + 1]) ** 2)) / 12
 
     @cached_property
     def spread(self) -> Spread:
@@ -75,8 +76,8 @@ class RowSample:
         as those of blocks, blurs and sparse rows do, raise it.
         """
         rank, start = len(self.white), max(self.n - MOST_CORRELATED, 0) // 2
-        if rank > 3 * self.n // 4:  # whitening leaves next to no cosines
-            return True
+        if rank > 3 * self.n // 4:  # whitening so many rows leaves next to no cosines
+            return RowSample(self.rows, max(self.n // 3, 1)).is_isotropic
         columns = self.white[:, start : start + MOST_CORRELATED]
         lengths = np.linalg.norm(columns, axis=0)
         columns = columns[:, lengths > 1e-9] / lengths[lengths > 1e-9]
@@ -93,12 +94,16 @@ class RowSample:
         return bool(np.vdot(overlaps, overlaps) < 1.3 * overlaps.size / self.n)
 
 
-def row_samples(sensing: Sensing) -> Iterator[RowSample]:
-    """Ever larger samples."""
-    count, most = min(sensing.n // 32 + 8, sensing.n // 2, 1024), min(sensing.m, MOST_INSPECTED)
+def row_samples(sensing: Sensing, variance: float, deadline: float) -> Iterator[RowSample]:
+    """Ever larger samples, from about as many rows as should single out x against errors of this variance."""
+    most, nats = min(sensing.m, MOST_INSPECTED), math.log1p(1 / (8 * variance)) / 2
+    needed = (sensing.n * math.log(2) + 14) / max(nats, 1e-3)
+    count = max(math.ceil(2 ** (math.ceil(4 * math.log2(1.05 * needed)) / 4)), min(12, sensing.n // 2))
     while True:
         count = min(count, most)
-        yield sensing.shared(("row sample", count), lambda: RowSample(sensing, count))  # noqa: B023
+        if time.monotonic() + 1e-10 * count**2 * (sensing.n + 2 * count) > deadline:
+            return
+        yield sensing.shared(("row sample", count), lambda: RowSample(sensing.dense, count))  # noqa: B023
         if count == most:
             return
         count *= 4

@@ -1,8 +1,8 @@
 """Finds columns that cancel to A's own precision, which those of a generic matrix never do.
 
-The suspects are eliminated, which leaves a few numbers of every other column: its trace. Sums of two traces are
-sorted, so that two which cancel end up side by side. That finds any set of dependent columns of which all but
-four are suspects.
+The suspects are eliminated, which leaves a few numbers of every other column: its trace. Sums of two
+traces are sorted, so that two which cancel end up side by side. That finds any set of dependent columns of
+which all but four are suspects.
 """
 
 import math

@@ -18,7 +18,7 @@ CHOSEN = 5  # entries of no more sizes than this, such as 0.5 and 1, were not ro
 
 @dataclass
 class Contest:
-    """x against every other vector. `errors` is the standard deviation of each row of A x - y at the truth."""
+    """x against every other vector. `errors` holds the deviation of each row of A x - y at the truth."""
 
     fit: Fit
     errors: np.ndarray

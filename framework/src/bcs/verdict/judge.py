@@ -94,13 +94,15 @@ class Inquiry:
 
     def _by_chance(self) -> str | None:
         """Generic columns would leave no rival, A looks generic, and a search finds none."""
-        is_unlikely = False
-        for sample in row_samples(self.contest.fit.problem.sensing):
-            if not sample.is_isotropic or time.monotonic() > self.deadline:
+        problem, is_unlikely = self.contest.fit.problem, False
+        if not self._is_unlikely(Spread.independent(problem.m, problem.n)):  # no A does better
+            return None
+        for sample in row_samples(problem.sensing, self.contest.variance, self.deadline):
+            if not sample.is_isotropic:
                 return None
             if is_unlikely := self._is_unlikely(sample.spread, sample.grid_variance):
                 break
-        if not is_unlikely or not (findings := look_for_second_fit(self.contest, self.deadline)):
+        if not is_unlikely or not (findings := look_for_second_fit(self.contest, sample, self.deadline)):
             return None
         self.is_partial = findings.is_partial and findings.looks == 1
         self._meet(self.contest.fit.x + sign * move for move in findings.moves for sign in (1, -1))
@@ -120,7 +122,11 @@ def judge(fit: Fit, solution: Solution, deadline: float = math.inf) -> Verdict:
     if contest := Contest.of(fit):
         inquiry = Inquiry(contest, rivals, deadline, is_complete)
         if evidence := inquiry.evidence(solution):
-            is_partial = evidence == "chance" and inquiry.is_partial and not contest.is_blurred
+            is_partial = (
+                evidence == "chance"
+                and inquiry.is_partial
+                and not (contest.is_blurred or solution.sought_rivals)
+            )
             return Verdict(Status.RECOVERED, evidence, [], evidence == "search", is_partial)
         rivals, is_complete = inquiry.rivals, inquiry.is_complete
 

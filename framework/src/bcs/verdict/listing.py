@@ -18,7 +18,7 @@ class Listing(NamedTuple):
 
 
 def list_rivals(contest: Contest) -> Listing:
-    """Sorts the sums of each half of the columns along one direction, and checks the pairs that come close."""
+    """Sorts the sums of each half of the columns along one direction, and checks the close pairs."""
     problem, n, half = contest.fit.problem, contest.fit.problem.n, contest.fit.problem.n // 2
     system = np.column_stack([problem.sensing.dense, -problem.y]) / contest.errors[:, None]
     limit = contest.misfit + contest.lead + 10 if contest.is_blurred else 2 * problem.tolerance**2

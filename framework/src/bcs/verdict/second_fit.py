@@ -13,7 +13,7 @@ import numpy as np
 
 from bcs.core.sensing import Sensing
 from bcs.verdict.certificate import separations
-from bcs.verdict.chance import row_samples
+from bcs.verdict.chance import RowSample
 from bcs.verdict.coincidence import dependencies
 from bcs.verdict.contest import Contest
 
@@ -36,13 +36,13 @@ class Findings:
     looks: int = 0
 
 
-def look_for_second_fit(contest: Contest, deadline: float) -> Findings | None:
+def look_for_second_fit(contest: Contest, sample: RowSample, deadline: float) -> Findings | None:
     """None if there is no time for it."""
     sensing, x = contest.fit.problem.sensing, contest.fit.x
     findings = sensing.shared("findings", Findings)
     if findings.looks >= ENOUGH_LOOKS:
         return findings
-    if (B := _conditioned(sensing, contest.variance, deadline)) is None:
+    if (B := _conditioned(sensing, sample, contest.variance, deadline)) is None:
         return None
     findings.looks += 1
     signs = (1 - 2 * x).astype(np.float32)
@@ -65,7 +65,7 @@ def look_for_second_fit(contest: Contest, deadline: float) -> Findings | None:
         scores.append(_suspicion(B, signs, energies, shares, longest))
     if not is_narrowed and len(x) > FEW_COLUMNS:
         scores.append(_opposition(B[:MOST_ROWS], signs, np.flatnonzero(shares >= 1)))
-    is_gridded = next(row_samples(sensing)).grid_variance > 0
+    is_gridded = sample.grid_variance > 0
     for score in scores:
         ranking = np.argsort(-score)
         found = dependencies(sensing, ranking, SUSPECTS if is_narrowed else 2 * SUSPECTS, is_gridded)
@@ -79,7 +79,7 @@ def look_for_second_fit(contest: Contest, deadline: float) -> Findings | None:
     return findings if time.monotonic() < deadline else None
 
 
-def _conditioned(sensing: Sensing, variance: float, deadline: float) -> np.ndarray | None:
+def _conditioned(sensing: Sensing, sample: RowSample, variance: float, deadline: float) -> np.ndarray | None:
     """A in single precision, with rows that are near to orthonormal as far as they rise above the errors."""
     m, n = sensing.m, sensing.n
     work = min(m, n) ** 2 * max(m, n)
@@ -93,7 +93,7 @@ def _conditioned(sensing: Sensing, variance: float, deadline: float) -> np.ndarr
         lower = np.linalg.cholesky(gram + max(ridge, 1e-14 * np.trace(gram)) * np.eye(len(rows)))
         return np.linalg.solve(lower, rows).astype(np.float32)
 
-    if m <= n and next(row_samples(sensing)).is_well_conditioned:
+    if m <= n and sample.is_well_conditioned:
         return sensing.unit_rows
     return (
         sensing.shared(("conditioned", ridge), whitened)
@@ -109,7 +109,7 @@ def _shortfalls(B: np.ndarray, signs: np.ndarray, deadline: float) -> np.ndarray
     """
     for _, margins in islice(separations(B.__matmul__, B.T.__matmul__, signs), MOST_STEPS):
         lacking = np.maximum(1 - margins, 0)
-        if lacking @ lacking < max(12, len(signs) / 16):
+        if lacking @ lacking < max(12, len(signs) / 8):
             return lacking
         if time.monotonic() > deadline:
             break

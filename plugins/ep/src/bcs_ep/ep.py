@@ -28,7 +28,9 @@ class Ep(Iteration):
     def step(self) -> None:
         B, shape = self.system.B, self.system.noise_covariance
         scaled = B * np.sqrt(self.widths)
-        inverse = np.linalg.inv(scaled @ scaled.T + self.noise * shape)
+        covariance = scaled @ scaled.T + self.noise * shape
+        covariance.flat[:: len(B) + 1] += 1e-14 * covariance.trace()  # a few rows' noise may dwarf the rest
+        inverse = np.linalg.inv(covariance)
         pull = inverse @ (self.y - B @ self.means)
         stiffness = np.einsum("ki,ki->i", B, inverse @ B) + TINY
         # The cavity: what the measurements and the other sites say about each bit.

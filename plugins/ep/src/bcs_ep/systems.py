@@ -3,6 +3,7 @@
 A vector has shape (length,), and a batch of them has shape (length, count).
 """
 
+import weakref
 from functools import cached_property
 
 import numpy as np
@@ -26,6 +27,7 @@ class Balanced:
 
     def __init__(self, sensing: bcs.Sensing, as_given: bool = False) -> None:
         self.A, self.m, self.n = sensing.A, sensing.m, sensing.n
+        self.sensing = weakref.proxy(sensing)  # which holds this, and must not wait for a garbage collection
         if sensing.is_dense:
             self.product_cost = 1e-10 * self.m * self.n
         elif sensing.is_sparse:
@@ -60,11 +62,17 @@ class Balanced:
     def transform(self, y: np.ndarray) -> np.ndarray:
         return self._deflate(y * by_row(self.weights, y))
 
-    def forward(self, x: np.ndarray) -> np.ndarray:
+    def forward(self, x: np.ndarray, rough: bool = False) -> np.ndarray:
+        """A `rough` product is of one vector, in single precision."""
+        if rough:
+            return self.transform(self.sensing.unit_rows @ x.astype(np.float32) * self.sensing.row_norms)
         return self.transform(self.A @ x)
 
-    def backward(self, z: np.ndarray) -> np.ndarray:
-        return self._transposed @ (self._deflate(z) * by_row(self.weights, z))
+    def backward(self, z: np.ndarray, rough: bool = False) -> np.ndarray:
+        z = self._deflate(z) * by_row(self.weights, z)
+        if rough:
+            return (z * self.sensing.row_norms).clip(-1e30, 1e30).astype(np.float32) @ self.sensing.unit_rows
+        return self._transposed @ z
 
     @cached_property
     def column_energies(self) -> np.ndarray:

@@ -1,7 +1,6 @@
 """The schedule: feed the data's bits into the basis, then alternate stronger reduction with enumeration."""
 
 import math
-import time
 from collections.abc import Callable, Generator, Iterator
 from functools import cache, partial
 from itertools import chain, count
@@ -100,7 +99,8 @@ class Search:
     def _described(self, solution: bcs.Solution | None) -> bcs.Solution | None:
         if solution is not None:
             solution.info.update(bits=round(math.log2(self.basis.gain), 1), block=self.block)
-            solution.is_ambiguous = bool(self.findings.fits) and self._is_disguised
+            solution.sought_rivals = bool(self.findings.fits)
+            solution.is_ambiguous = solution.sought_rivals and self._is_disguised
             if self.findings.is_full:
                 solution.info["limit"] = "solutions"
             elif self._is_list_due and not solution.complete:
@@ -144,7 +144,7 @@ class Search:
         basis, bits = self.basis, FEED_BITS
         sweep: Callable[[], Iterator[float]] = partial(basis.sweep, block)
         if self.n >= LARGE:
-            self._load(_compile_insertion)
+            self.ctx.warm_up(_compile_insertion)
             bits, sweep = LARGE_FEED_BITS, basis.rush
         growing = max(int(np.sum(basis.weights < 1)), 1)
         basis.set_gain(min(basis.gain * 2 ** min(bits / growing, FEED_ROW_BITS), ceiling))
@@ -322,7 +322,7 @@ class Search:
         yield 0.0
 
     def _enumeration(self, tree: Tree, plan: Plan, dtype: type) -> Enumeration:
-        self._load(compile_kernel)
+        self.ctx.warm_up(compile_kernel)
         return Enumeration(tree, plan, dtype)
 
     def _walk(self, enumeration: Enumeration, effort: float) -> Iterator[float]:
@@ -330,14 +330,6 @@ class Search:
             for spent in self._offer(*enumeration.advance(min(effort, STRETCH), self.run)):
                 effort -= spent
                 yield spent
-
-    def _load(self, load: Callable[[], None]) -> None:
-        """A late warm-up. Like any other, it is off the clock if it has to compile."""
-        start = time.monotonic()
-        load()
-        if (taken := time.monotonic() - start) > self.ctx.slow_warm_up:
-            self.ctx.deadline += taken
-            self.ctx.untimed += taken
 
 
 @cache

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import bcs
 from bcs_lattice import outlook
 
+QUICK = 128  # unknowns, up to which a solve from ample data takes a tenth of a second at most
 MOST_ENTRIES = 4_000_000  # of A
 
 
@@ -17,6 +18,7 @@ class Lattice:
     name = "lattice"
     revision = 1
     max_n = 400
+    earliest = 4e-3
     max_block: int = 36
     max_solutions: int = 10_000
 
@@ -34,7 +36,7 @@ class Lattice:
 
     def bid(self, problem: bcs.Problem) -> bcs.Bid | None:
         margin = outlook.margin(problem)
-        delay = 4e-3 * max(problem.n / 100, 1) ** 3
+        delay = self.earliest * max(problem.n / 100, 1) ** 3
         if outlook.calls_for_matching(problem):
             return bcs.Bid(delay, 8)
         if outlook.is_whole(problem) and outlook.row_bits(problem).sum() <= outlook.FEW_BITS:
@@ -45,7 +47,7 @@ class Lattice:
             return bcs.Bid(50 * delay, 0.5)
         if problem.noise_std and margin < 2.5:
             return bcs.Bid(2 * delay, 3)
-        return bcs.Bid(delay, 24 if problem.alpha < 0.25 else 4)
+        return bcs.Bid(delay, 24 if problem.alpha < 0.25 else 4, seeks_rivals=problem.n <= QUICK)
 
     def search(self, problem: bcs.Problem, ctx: bcs.Context) -> Iterator[bcs.Step]:
         from bcs_lattice.search import Search

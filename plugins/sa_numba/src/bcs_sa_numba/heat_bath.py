@@ -8,7 +8,7 @@ from numba import types
 from numba.core import cgutils
 
 import bcs
-from bcs_sa_numba.lanes import FLOATS, WIDTH, Typed, _splat, intrinsic
+from bcs_sa_numba.lanes import FLOATS, WIDTH, Typed, intrinsic, splat
 
 FUSED = ("contract",)
 
@@ -37,7 +37,7 @@ def _weigh(
         sums, weights, residuals, rows, values, first, last = _data(context, b, signature, args)
         totals = [cgutils.alloca_once_value(b, FLOATS(None)) for _ in range(2)]
         with cgutils.for_range(b, last, start=first) as loop:
-            row, value = b.load(b.gep(rows, [loop.index])), _splat(b, b.load(b.gep(values, [loop.index])))
+            row, value = b.load(b.gep(rows, [loop.index])), splat(b, b.load(b.gep(values, [loop.index])))
             weighted = b.fmul(value, b.load(_row(b, weights, row), align=4))
             for total, factor in zip(totals, (b.load(_row(b, residuals, row), align=4), value), strict=True):
                 b.store(b.fadd(b.load(total), b.fmul(weighted, factor, flags=FUSED), flags=FUSED), total)
@@ -58,7 +58,7 @@ def _subtract(
         factors = b.load(b.bitcast(change, FLOATS.as_pointer()), align=4)
         with cgutils.for_range(b, last, start=first) as loop:
             target = _row(b, residuals, b.load(b.gep(rows, [loop.index])))
-            shift = b.fmul(_splat(b, b.load(b.gep(values, [loop.index]))), factors, flags=FUSED)
+            shift = b.fmul(splat(b, b.load(b.gep(values, [loop.index]))), factors, flags=FUSED)
             b.store(b.fsub(b.load(target, align=4), shift, flags=FUSED), target, align=4)
 
     return types.void(residuals, change, rows, values, types.int64, types.int64), generate

@@ -25,7 +25,7 @@ Typed = tuple[Any, Callable[..., Any]]
 intrinsic: Any = extending.intrinsic  # callers leave out the first argument
 
 
-def _splat(builder: Any, value: Any) -> Any:
+def splat(builder: Any, value: Any) -> Any:
     empty = ir.Constant(ir.VectorType(value.type, WIDTH), ir.Undefined)
     first = builder.insert_element(empty, value, ir.IntType(32)(0))
     return builder.shuffle_vector(first, empty, WORDS(None))
@@ -46,7 +46,7 @@ def add_scaled(typing: Any, target: Any, at: Any, source: Any, start: Any, facto
     def generate(context: Any, b: Any, signature: Any, args: Any) -> None:
         into, other = (_lanes(context, b, signature, args, position) for position in (0, 2))
         values = b.sext(b.load(other, align=1), into.type.pointee)
-        scaled = b.mul(values, _splat(b, b.trunc(args[4], values.type.element)))
+        scaled = b.mul(values, splat(b, b.trunc(args[4], values.type.element)))
         b.store(b.add(b.load(into, align=1), scaled), into, align=1)
 
     return types.void(target, types.int64, source, types.int64, types.int64), generate
@@ -81,7 +81,7 @@ def add_logged_rows(
             entry = b.shl(b.add(base, b.and_(loop.index, wrap)), index(1))
             offset, factor = (b.load(b.gep(logs.data, [b.add(entry, index(k))])) for k in (0, 1))
             row = _lanes(context, b, signature, [*args[:3], b.add(args[3], b.zext(offset, index))], 2)
-            factors = _splat(b, b.trunc(factor, into.type.pointee.element))
+            factors = splat(b, b.trunc(factor, into.type.pointee.element))
             for half, total in enumerate(sums):
                 values = b.sext(b.load(b.gep(row, [index(half)]), align=1), into.type.pointee)
                 b.store(b.add(b.load(total), b.mul(values, factors)), total)
@@ -117,7 +117,7 @@ def draw_exponentials(typing: Any, target: Any, at: Any, random_word: Any, mean:
         word, mean = args[2:]
         offset = b.trunc(word, WORDS.element)
         stride = b.or_(b.trunc(b.lshr(word, word.type(32)), WORDS.element), WORDS.element(1))
-        bits = b.add(_splat(b, offset), b.mul(_splat(b, stride), WORDS(list(range(WIDTH)))))
+        bits = b.add(splat(b, offset), b.mul(splat(b, stride), WORDS(list(range(WIDTH)))))
         for shift, multiplier in (16, 0x21F0AAAD), (15, 0x735A2D97):
             bits = b.mul(b.xor(bits, b.lshr(bits, WORDS(shift))), WORDS(multiplier))
         # With u = m 2^e uniform on (0, 2^31), the variate is (31 - e) ln 2 - ln m.
@@ -127,7 +127,7 @@ def draw_exponentials(typing: Any, target: Any, at: Any, random_word: Any, mean:
         total = FLOATS(MINUS_LOG[0])
         for coefficient in MINUS_LOG[1:]:
             total = b.fadd(b.fmul(total, mantissa), FLOATS(coefficient))
-        total = b.fmul(b.fadd(b.fmul(halvings, FLOATS(float(np.log(2)))), total), _splat(b, mean))
+        total = b.fmul(b.fadd(b.fmul(halvings, FLOATS(float(np.log(2)))), total), splat(b, mean))
         total = b.select(b.fcmp_ordered("<", total, FLOATS(highest)), total, FLOATS(highest))
         into = _lanes(context, b, signature, args, 0)
         b.store(b.fptosi(total, ir.VectorType(ir.IntType(target.dtype.bitwidth), WIDTH)), into, align=1)
