@@ -11,6 +11,7 @@ from bcs.core.box import BoxLeastSquares
 from bcs.core.problem import Problem
 from bcs.core.sensing import Sensing
 from bcs.core.solution import Solution, Status
+from bcs.solving.ranking import is_beyond_luck
 from bcs.verdict import Fit, judge
 from bcs.verdict.fit import FEW_ROWS
 
@@ -33,9 +34,12 @@ class Diagnosis:
         problem = self.fit.problem
         if problem.m < FEW_ROWS or problem.long_integers or not problem.sensing.row_norms.any():
             return None
+        has_many_rows = 2 * problem.m >= problem.n
+        if not (has_many_rows or is_beyond_luck(self.fit) or self._has_a_wild_row):
+            return None
         if cause := self._wild_rows(self.fit.x) or self._calibration(self.fit.x):
             return cause
-        if problem.n**2 * (problem.m + 3 * problem.n) > MOST_WORK or 2 * problem.m < problem.n / 2:
+        if not has_many_rows or problem.n**2 * (problem.m + 3 * problem.n) > MOST_WORK:
             return None
         for repair in self._repairs():
             if repair or time.monotonic() > self.deadline:
@@ -60,6 +64,11 @@ class Diagnosis:
             y = (problem.y + problem.sensing.row_sums) / 2
             if self._is_recovered(problem.sensing, y, np.rint(self._nearest(y, ones > 0)), 0.5):
                 yield "y would fit if x took the values -1 and 1. Give them as its levels (--levels -1 1)."
+
+    @property
+    def _has_a_wild_row(self) -> bool:
+        squares = self.fit.residual**2
+        return bool(squares.max() > squares.sum() / 2)
 
     @cached_property
     def _base(self) -> np.ndarray:

@@ -51,6 +51,8 @@ def long_system(A: Any, y: Any, levels: Sequence[float], exact: bool) -> LongSys
         return None
     if not (exact or is_typed_whole(y) or _largest(y) < SURELY_WHOLE):  # a large float may be a rounded sum
         return None
+    if len(getattr(A, "shape", ())) == 2:
+        require_size("A", A.shape[0], A.shape[1], getattr(A, "nnz", None))
     low, high = map(int, levels)
     stored = _stored(A.tocoo().data if hasattr(A, "nnz") else A)
     if not _may_be_whole(stored) or len(shape := getattr(A, "shape", stored.shape)) != 2:

@@ -15,6 +15,7 @@ from bcs.protocols import Panel, Selector
 from bcs.registry import registry
 from bcs.solving import sampling
 from bcs.solving.answers import GRACE, Answer
+from bcs.solving.ranking import misfit
 from bcs.solving.readings import search_both_readings, wants_exact_match
 from bcs.solving.ridge import ridge_solutions
 from bcs.solving.searching import cross_checked, drive, is_a_guess, rescued
@@ -117,7 +118,8 @@ class Method:
         answer = self._checked(problem, self.solver.solve(problem, ctx)).judged(ctx)
         has_given_up = np.ptp(answer.solution.estimate) == 0 and 0 < answer.solution.estimate[0] < 1
         if (ctx.expired or has_given_up) and is_a_guess(answer, was_stopped=True):
-            return rescued(problem, answer, ridge_solutions([problem])[0]).judged(ctx)
+            linear = rescued(problem, answer, ridge_solutions([problem])[0])
+            return linear.judged(ctx) if has_given_up or misfit(linear.fit) < misfit(answer.fit) else answer
         return answer
 
     def solve_all(self, problems: Sequence[Problem], ctx: Context) -> list[Answer]:

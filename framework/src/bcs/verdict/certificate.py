@@ -19,10 +19,10 @@ def separations(
     forward: Callable[[np.ndarray], np.ndarray],
     backward: Callable[[np.ndarray], np.ndarray],
     signs: np.ndarray,
-) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+) -> Iterator[tuple[np.ndarray, np.ndarray, float]]:
     """Ever better combinations u of the rows, with their margins `signs * backward(u)`, which should reach 1.
 
-    Conjugate gradients minimise the squared shortfall. It ends when that no longer falls.
+    Conjugate gradients minimise the squared shortfall, which is yielded too. It ends when that no longer falls.
     """
     margins, lacking = np.zeros_like(signs), np.ones_like(signs)
     direction = descent = forward(signs)
@@ -30,14 +30,14 @@ def separations(
     while stalls < 4:
         rates, length = signs * backward(direction), 0.0
         for _ in range(2):  # Newton's method along the line
-            active = rates * (lacking > 0)
-            if not (curvature := float(active @ rates)) > 0:
+            if not (curvature := float(rates * (lacking > 0) @ rates)) > 0:
                 break
-            length += float(rates @ lacking) / curvature
-            lacking = np.maximum(1 - margins - length * rates, 0)
-        u, margins = u + length * direction, margins + length * rates
-        yield u, margins
+            length += (change := float(rates @ lacking) / curvature)
+            margins = margins + change * rates
+            lacking = np.maximum(1 - margins, 0)
+        u = u + length * direction
         before, loss = loss, float(lacking @ lacking)
+        yield u, margins, loss
         stalls = 0 if loss < before * (1 - 1e-4) else stalls + 1
         previous, descent = descent, forward(signs * lacking)
         turn = float(descent @ (descent - previous)) / (float(previous @ previous) or 1)
@@ -52,7 +52,7 @@ def is_separated(contest: Contest, deadline: float) -> bool:
     fit, sensing = contest.fit, contest.fit.problem.sensing
     A, transposed, weights, signs = sensing.A, sensing.A.T, sensing.row_weights, 2 * fit.x - 1
     steps = separations(lambda v: weights * (A @ v), lambda u: transposed @ (weights * u), signs)
-    for scaled, margins in islice(steps, ITERATIONS):
+    for scaled, margins, _ in islice(steps, ITERATIONS):
         if (least := margins.min()) > 0:
             u = scaled * weights
             needed = abs(u @ fit.residual) + SIGMAS * np.linalg.norm(u * contest.errors)

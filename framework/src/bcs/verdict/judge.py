@@ -95,7 +95,7 @@ class Inquiry:
     def _by_chance(self) -> str | None:
         """Generic columns would leave no rival, A looks generic, and a search finds none."""
         problem, is_unlikely = self.contest.fit.problem, False
-        if not self._is_unlikely(Spread.independent(problem.m, problem.n)):  # no A does better
+        if self.contest.is_blurred and not self._is_unlikely(Spread.independent(problem.m, problem.n)):
             return None
         for sample in row_samples(problem.sensing, self.contest.variance, self.deadline):
             if not sample.is_isotropic:

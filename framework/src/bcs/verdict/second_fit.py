@@ -59,7 +59,7 @@ def look_for_second_fit(contest: Contest, sample: RowSample, deadline: float) ->
 
     scores = [_suspicion(B, signs, energies, shares, shares if shortfalls is None else shortfalls)]
     if (
-        energies.max() > 2 * np.median(energies) or not is_narrowed
+        not is_narrowed or energies.max() * len(x) > 2 * energies.sum()
     ):  # a sum of columns is longer than they are
         longest = (np.arange(len(x)) == energies.argmax()).astype(np.float32)
         scores.append(_suspicion(B, signs, energies, shares, longest))
@@ -107,10 +107,9 @@ def _shortfalls(B: np.ndarray, signs: np.ndarray, deadline: float) -> np.ndarray
 
     The margins of a set that cancels add up to 0, so it has no more members than the squared shortfall.
     """
-    for _, margins in islice(separations(B.__matmul__, B.T.__matmul__, signs), MOST_STEPS):
-        lacking = np.maximum(1 - margins, 0)
-        if lacking @ lacking < max(12, len(signs) / 8):
-            return lacking
+    for _, margins, loss in islice(separations(B.dot, B.T.dot, signs), MOST_STEPS):
+        if loss < max(14, len(signs) / 8):
+            return np.maximum(1 - margins, 0)
         if time.monotonic() > deadline:
             break
     return None

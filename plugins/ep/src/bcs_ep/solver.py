@@ -122,8 +122,9 @@ def _stages(data: Data, ctx: bcs.Context) -> Iterator[tuple[Iteration, Role]]:
         is_futile = alike and stage.variance > UNSURE and Whitened.cost(sensing) > QUICK_SETUP
         if with_ep and not is_futile:
             yield (stage := Ep(data)), Role.TRIAL if alike else Role.ANSWER
-    elif stored:
-        yield (stage := MatrixFreeVamp(data)), Role.ANSWER
+    elif stored:  # its few steps of least squares give rougher probabilities than AMP's fixed point
+        role = Role.TRIAL if stage.converged and not with_ep else Role.ANSWER
+        yield (stage := MatrixFreeVamp(data)), role
     elif small and factorise:
         return
     if not sensing.generic:

@@ -233,7 +233,7 @@ class Search:
         yield from self._offer(neighbours(x, basis.vectors[:-1]), 1e-4)
         # The count of nodes leaves out the cuts, which spare most of them.
         yield from self._prove(QUICK_PROOF, 30 * QUICK_PROOF * NODES)
-        yield from self._make_room(min(self.spent / 3, HOLD / 2))
+        yield from self._make_room(min(max(self.spent / 3, HOLD / 4), HOLD / 2))
         for offset, width in ((basis.offset_from(0.25 + x / 2), BEAM), (basis.lower[-1, :-1], WIDE_BEAM)):
             yield from self._offer(self._near(offset, width), 4e-5 * self.n)
         if self._is_disguised:
