@@ -132,6 +132,12 @@ def test_many_rounded_readings_are_recovered(places):
     assert (found.status, found.x.tolist()) == ("recovered", x.tolist())
 
 
+def test_a_single_column_matches_whether_or_not_it_was_rounded():
+    A = np.random.default_rng(0).standard_normal((30, 8))
+    A[:, 0] = A[:, 1:].sum(axis=1)
+    assert bcs.solve(A.round(4), A[:, 0].round(4)).status == "fits"
+
+
 def test_exact_and_noise_contradict():
     with pytest.raises(bcs.InputError, match="exact"):
         bcs.solve([[1]], [1], exact=True, noise_std=0.1)

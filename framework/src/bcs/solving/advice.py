@@ -96,7 +96,7 @@ def _out_of_range(problem: Problem) -> str | None:
         return None
     if size > 30 * usual:
         return f"y is about {_roughly(size / usual)} times as large as a typical A x. Check its unit."
-    if size < 0.1 * math.sqrt(problem.m / problem.n):
+    if 1e-12 * usual < size < 0.1 * math.sqrt(problem.m / problem.n):
         return f"y is about {_roughly(usual / size)} times smaller than a typical A x. Check its unit."
     return None
 

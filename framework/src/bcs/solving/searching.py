@@ -2,6 +2,7 @@
 
 import contextlib
 import math
+import time
 from collections.abc import Generator, Iterator
 from dataclasses import replace
 
@@ -10,9 +11,10 @@ import numpy as np
 from bcs.core.problem import Problem
 from bcs.core.solution import Context, Solution, Status, Step
 from bcs.protocols import Panel
-from bcs.solving.answers import Answer, Findings
+from bcs.solving.answers import GRACE, Answer, Findings
 from bcs.solving.ranking import is_whole, misfit
 from bcs.solving.ridge import ridge_solutions
+from bcs.verdict import Verdict
 
 SECOND_OPINION = 0.3  # nominal seconds
 
@@ -42,10 +44,12 @@ def drive(steps: Iterator[Step], problem: Problem, ctx: Context) -> Answer:
 
 def cross_checked(answer: Answer, panel: Panel, ctx: Context) -> Answer:
     """The answer with what a second member finds when it solves the problem afresh."""
-    problem, effort = answer.fit.problem, 0.0
+    own, effort = replace(ctx, start=None, deadline=max(ctx.deadline, time.monotonic() + 2 * GRACE)), 0.0
     try:
-        with contextlib.closing(panel.second_opinion(problem, replace(ctx, start=None))) as steps:
+        with contextlib.closing(panel.second_opinion(answer.fit.problem, own)) as steps:
             for step in steps:
+                if own.expired:
+                    return _unconfirmed(answer, "time")
                 if (found := step.solution) is not None and found.sought_rivals:
                     solution = replace(
                         answer.solution,
@@ -53,11 +57,17 @@ def cross_checked(answer: Answer, panel: Panel, ctx: Context) -> Answer:
                         complete=found.complete,
                         is_ambiguous=found.is_ambiguous,
                     )
-                    return Answer(solution, answer.fit).judged(ctx)
-                if (effort := effort + step.effort) > SECOND_OPINION or ctx.expired:
+                    return Answer(solution, answer.fit).judged(own)
+                if (effort := effort + step.effort) > SECOND_OPINION:
                     break
     except KeyboardInterrupt:
-        answer.was_interrupted = True
+        return _unconfirmed(answer, "interrupted")
+    return answer
+
+
+def _unconfirmed(answer: Answer, limit: str) -> Answer:
+    answer.verdict, answer.was_interrupted = Verdict(Status.FITS), limit == "interrupted"
+    answer.solution.info["limit"] = limit
     return answer
 
 

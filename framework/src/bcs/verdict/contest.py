@@ -106,10 +106,15 @@ def _in_noise(fit: Fit) -> Contest | None:
 
 def _for_matching_decimals(fit: Fit) -> Contest:
     """Rounded readings may match by luck. Each row that matches makes it likelier that they are exact."""
-    problem, step, terms = fit.problem, fit.problem.step or 0, fit.x.sum() + 2
-    of_entries = _last_digit(problem.sensing) * math.sqrt(terms / 12)
-    errors = np.maximum(problem.rounding * math.sqrt(terms / (problem.n + 2)), of_entries)
-    evidence = np.log(np.maximum(errors * math.sqrt(2 * math.pi) / step, 1)).sum()
+    problem, step, ones = fit.problem, fit.problem.step or 0, fit.x.sum()
+    terms, last_digit = max(ones, problem.n / 2) + 2, _last_digit(problem.sensing)
+    errors = np.maximum(
+        problem.rounding * math.sqrt(terms / (problem.n + 2)), last_digit * math.sqrt(terms / 12)
+    )
+    # The errors' deviation in steps of the last digit. A single term is rounded just as its sum is.
+    is_rounded = last_digit or not problem.sensing.precision.is_full
+    spread = np.full(problem.m, math.sqrt((ones + 1) / 12)) if is_rounded else errors / step
+    evidence = np.log(np.maximum(spread * math.sqrt(2 * math.pi), 1)).sum() if ones > 1 else 0
     if evidence > -math.log(NEGLIGIBLE) or errors.max(initial=0) < step / 4:
         return Contest(fit, np.minimum(step / 8, problem.error_scale))
     negligible = min(NEGLIGIBLE_IN_NOISE * math.exp(evidence), 0.01)

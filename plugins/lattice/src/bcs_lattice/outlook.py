@@ -10,6 +10,7 @@ MEAN_WEIGHT = 0.125  # the mean of the signs 2 x - 1 counts this little, which c
 INTEGER_ERROR = 2.0**-8  # the error granted to whole numbers, so that a residual of 1 is far too long
 AMPLE = 2.4  # margin
 FEW_BITS = 64  # in all rows together; so many vectors then fit that one is easily found
+LARGE = 160  # unknowns, from which the compiled LLL feeds in the bits
 LONGEST = 200  # bits of a whole number
 HERMITE = 1.0135  # what each dimension costs the last Gram-Schmidt vector, after reduction
 

@@ -13,11 +13,10 @@ from bcs_lattice.beam import closest, neighbours
 from bcs_lattice.embedding import Embedding
 from bcs_lattice.enumeration import Enumeration, Tree, compile_kernel
 from bcs_lattice.findings import Findings
-from bcs_lattice.outlook import MEAN_WEIGHT, ample_gain, calls_for_matching, is_promising, spread
+from bcs_lattice.outlook import LARGE, MEAN_WEIGHT, ample_gain, calls_for_matching, is_promising, spread
 from bcs_lattice.pruning import Plan, pruned
 from bcs_lattice.sparse import few_ones
 
-LARGE = 160  # unknowns, from which the compiled LLL feeds in the bits
 FEED_BITS, LARGE_FEED_BITS = 50, 200  # added in one step over all rows together
 FEED_ROW_BITS = 10  # and in any one row
 FEED_BLOCK = 18  # of BKZ, while bits are fed in

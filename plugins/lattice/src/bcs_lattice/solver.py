@@ -7,7 +7,6 @@ from dataclasses import dataclass
 import bcs
 from bcs_lattice import outlook
 
-QUICK = 128  # unknowns, up to which a solve from ample data takes a tenth of a second at most
 MOST_ENTRIES = 4_000_000  # of A
 
 
@@ -47,7 +46,7 @@ class Lattice:
             return bcs.Bid(50 * delay, 0.5)
         if problem.noise_std and margin < 2.5:
             return bcs.Bid(2 * delay, 3)
-        return bcs.Bid(delay, 24 if problem.alpha < 0.25 else 4, seeks_rivals=problem.n <= QUICK)
+        return bcs.Bid(delay, 24 if problem.alpha < 0.25 else 4, seeks_rivals=problem.n < outlook.LARGE)
 
     def search(self, problem: bcs.Problem, ctx: bcs.Context) -> Iterator[bcs.Step]:
         from bcs_lattice.search import Search
