@@ -22,7 +22,7 @@ def separations(
 ) -> Iterator[tuple[np.ndarray, np.ndarray, float]]:
     """Ever better combinations u of the rows, with their margins `signs * backward(u)`, which should reach 1.
 
-    Conjugate gradients minimise the squared shortfall, which is yielded too. It ends when that no longer falls.
+    Conjugate gradients minimise the squared shortfall, which is yielded too, until it no longer falls.
     """
     margins, lacking = np.zeros_like(signs), np.ones_like(signs)
     direction = descent = forward(signs)

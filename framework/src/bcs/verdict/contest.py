@@ -107,7 +107,10 @@ def _in_noise(fit: Fit) -> Contest | None:
 def _for_matching_decimals(fit: Fit) -> Contest:
     """Rounded readings may match by luck. Each row that matches makes it likelier that they are exact."""
     problem, step, ones = fit.problem, fit.problem.step or 0, fit.x.sum()
-    terms, last_digit = max(ones, problem.n / 2) + 2, _last_digit(problem.sensing)
+    terms, last_digit = (
+        (max(ones, problem.n / 2) if ones > 1 else problem.n) + 2,
+        _last_digit(problem.sensing),
+    )
     errors = np.maximum(
         problem.rounding * math.sqrt(terms / (problem.n + 2)), last_digit * math.sqrt(terms / 12)
     )
@@ -118,7 +121,9 @@ def _for_matching_decimals(fit: Fit) -> Contest:
     if evidence > -math.log(NEGLIGIBLE) or errors.max(initial=0) < step / 4:
         return Contest(fit, np.minimum(step / 8, problem.error_scale))
     negligible = min(NEGLIGIBLE_IN_NOISE * math.exp(evidence), 0.01)
-    return Contest(fit, np.maximum(errors, step / 4), negligible, is_blurred=True)
+    contest = Contest(fit, np.maximum(errors, step / 4), negligible, is_blurred=True)
+    contest.misfit = problem.m  # the evidence has already counted in how well x fits
+    return contest
 
 
 def _last_digit(sensing: Sensing) -> float:
