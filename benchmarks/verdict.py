@@ -3,6 +3,7 @@
 `python -m benchmarks.verdict TRIALS [WORD ...]` runs so many trials of the families whose names hold a word.
 """
 
+import math
 import sys
 from collections import Counter
 
@@ -51,11 +52,11 @@ def main(trials: int = 640, words: list[str] | None = None) -> None:
         ("exact data", EXACT, 1, "0"),
         ("noisy or mismodelled data", INEXACT, 0.5, "under 0.1%, and no family above 1%"),
     ):
-        if counts := tally(families, int(share * trials), seed, words or []):
+        if counts := tally(families, math.ceil(share * trials), seed, words or []):
             total, worst = sum(counts.values(), Counter()), max(each["untrue"] for each in counts.values())
             measured = (
                 f"{total['untrue']} in {total.total():,} trials over {len(counts)} families, of which "
-                f"{total['labelled']:,} were recovered; the worst family {worst / int(share * trials):.1%}"
+                f"{total['labelled']:,} were recovered; the worst family {worst / math.ceil(share * trials):.1%}"
             )
             report(f"Untrue claims on {kind}", measured, target)
     if total := sum(tally(WELL_POSED, trials // 4, seed, words or []).values(), Counter()):
