@@ -52,11 +52,12 @@ def main(trials: int = 640, words: list[str] | None = None) -> None:
         ("exact data", EXACT, 1, "0"),
         ("noisy or mismodelled data", INEXACT, 0.5, "under 0.1%, and no family above 1%"),
     ):
-        if counts := tally(families, math.ceil(share * trials), seed, words or []):
-            total, worst = sum(counts.values(), Counter()), max(each["untrue"] for each in counts.values())
+        each = math.ceil(share * trials)
+        if counts := tally(families, each, seed, words or []):
+            total, worst = sum(counts.values(), Counter()), max(count["untrue"] for count in counts.values())
             measured = (
                 f"{total['untrue']} in {total.total():,} trials over {len(counts)} families, of which "
-                f"{total['labelled']:,} were recovered; the worst family {worst / math.ceil(share * trials):.1%}"
+                f"{total['labelled']:,} were recovered; the worst family {worst / each:.1%}"
             )
             report(f"Untrue claims on {kind}", measured, target)
     if total := sum(tally(WELL_POSED, trials // 4, seed, words or []).values(), Counter()):

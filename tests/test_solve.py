@@ -263,3 +263,10 @@ def test_listing_gathers_the_fits_of_any_member():
     result = bcs.solve(A, np.ones(8), members=["sa_numba"], find_all=True, time_limit=1.5)
     assert len({tuple(x) for x in [result.x, *result.alternatives]}) == 1 + len(result.alternatives) > 5
     assert all(np.array_equal(A @ x, np.ones(8)) for x in result.alternatives)
+
+
+@pytest.mark.parametrize("solver", ["auto", "sa_numba"])
+@pytest.mark.parametrize(("m", "status"), [(0, "fits"), (3, "no_fit")])
+def test_an_operator_with_no_rows_or_no_fit(planted, solver, m, status):
+    A, y, _ = planted(3, m)
+    assert bcs.solve(aslinearoperator(A), y + 0.1, solver).status == status

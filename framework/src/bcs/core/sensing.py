@@ -39,6 +39,8 @@ class Sensing:
         if self.is_dense:
             return self.A
         require_size("A, as the dense matrix that this solver needs,", self.m, self.n)
+        if not self.m:
+            return np.zeros((0, self.n))
         return self.A.toarray() if self.is_sparse else np.ascontiguousarray((self.A.T @ np.eye(self.m)).T)
 
     @property

@@ -16,6 +16,7 @@ from bcs.verdict import Fit, judge
 from bcs.verdict.fit import FEW_ROWS
 
 MOST_WORK = 1.5e9  # multiplications in one least-squares solve
+FARTHEST = 1e30  # the largest gain that is looked for
 STEPS = 300
 MOST_WILD = 5  # rows
 STANDS_OUT = 8  # times the median miss
@@ -33,6 +34,8 @@ class Diagnosis:
     def cause(self) -> str | None:
         problem = self.fit.problem
         if problem.m < FEW_ROWS or problem.long_integers or not problem.sensing.row_norms.any():
+            return None
+        if np.abs(problem.y).max() > FARTHEST * problem.sensing.row_norms.max():
             return None
         has_many_rows = 2 * problem.m >= problem.n
         if not (has_many_rows or is_beyond_luck(self.fit) or self._has_a_wild_row):

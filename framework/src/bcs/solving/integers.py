@@ -40,7 +40,7 @@ def is_typed_whole(values: Any) -> bool:
     """Whether the values are stored as integers, so that no float has rounded them."""
     array = _stored(values)
     if array.dtype.kind == "O":
-        return all(not isinstance(value, float) and _whole(value, True) is not None for value in array.flat)
+        return all(not isinstance(value, float) and _whole(value) is not None for value in array.flat)
     return array.dtype.kind in "biu"
 
 
@@ -60,7 +60,7 @@ def long_system(A: Any, y: Any, levels: Sequence[float], exact: bool) -> LongSys
     if _largest(y) + 2 * shape[1] * _largest(stored) * max(abs(low), abs(high)) < WHOLE_IN_DOUBLE // 32:
         return None
     require_size("A, in long whole numbers,", shape[0], shape[1], stored=16 * shape[0] * shape[1])
-    sums, terms = _integers(y, exact), _integers(A.toarray() if hasattr(A, "nnz") else stored, exact)
+    sums, terms = _integers(y), _integers(A.toarray() if hasattr(A, "nnz") else stored)
     if sums is None or terms is None:
         return None
     if (low, high) == (0, 1) and np.abs(terms).sum(axis=1).max() + _largest(sums) < WHOLE_IN_DOUBLE:
@@ -85,7 +85,7 @@ def _stored(values: Any) -> np.ndarray:
 
 
 def _may_be_whole(array: np.ndarray) -> bool:
-    return array.size > 0 and array.dtype.kind in "biufO" and _whole(array.flat[0], exact=True) is not None
+    return array.size > 0 and array.dtype.kind in "biufO" and _whole(array.flat[0]) is not None
 
 
 def _largest(array: np.ndarray) -> float:
@@ -94,15 +94,15 @@ def _largest(array: np.ndarray) -> float:
     return 0
 
 
-def _whole(value: Any, exact: bool) -> int | None:
-    """The whole number that a value surely is. Past 2^53 a float is one only by the user's word."""
+def _whole(value: Any) -> int | None:
+    """The whole number that a value surely is. A float past 2^53 only looks whole."""
     with suppress(TypeError, ArithmeticError, ValueError):
-        is_sure = exact or isinstance(value, numbers.Rational | Decimal) or abs(value) < WHOLE_IN_DOUBLE
+        is_sure = isinstance(value, numbers.Rational | Decimal) or abs(value) < WHOLE_IN_DOUBLE
         if is_sure and value == int(value):
             return int(value)
     return None
 
 
-def _integers(array: np.ndarray, exact: bool) -> np.ndarray | None:
-    values = [_whole(value, exact) for value in array.ravel().tolist()]
+def _integers(array: np.ndarray) -> np.ndarray | None:
+    values = [_whole(value) for value in array.ravel().tolist()]
     return None if None in values else np.array(values, dtype=object).reshape(array.shape)

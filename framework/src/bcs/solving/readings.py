@@ -9,7 +9,7 @@ import numpy as np
 from bcs.core.problem import Problem
 from bcs.core.solution import Context, Status
 from bcs.solving.answers import Answer
-from bcs.verdict import Fit
+from bcs.solving.ranking import misfit
 from bcs.verdict.fit import FEW_ROWS
 
 FIRST_SHARE = 0.75  # of the time, for an exact match
@@ -33,11 +33,9 @@ def search_both_readings(
     if exact.fit.holds or exact.was_interrupted:
         return _restated(exact, problem, ctx)
     rounded = _closest(search(problem, replace(_fresh(ctx, 1), find_all=False)), ctx)
-    return (
-        rounded
-        if rounded.fit.holds or _size(rounded.fit) <= _size(exact.fit)
-        else _restated(exact, problem, ctx)
-    )
+    if rounded.fit.holds or misfit(rounded.fit) <= misfit(exact.fit):
+        return rounded
+    return _restated(exact, problem, ctx)
 
 
 def wants_exact_match(answer: Answer) -> bool:
@@ -60,19 +58,14 @@ def _fresh(ctx: Context, share: float) -> Context:
     return replace(ctx, deadline=time.monotonic() + share * ctx.remaining, start=None)
 
 
-def _size(fit: Fit) -> float:
-    return float(np.linalg.norm(fit.residual * fit.problem.sensing.row_weights))
-
-
 def _closest(answer: Answer, ctx: Context) -> Answer:
     """The answer with the closest of its vectors as x."""
     problem, solution = answer.fit.problem, answer.solution
     if not (answer.fit.holds and solution.alternatives):
         return answer
     vectors = np.array([answer.fit.x, *solution.alternatives], float)
-    best = np.linalg.norm(
-        ((problem.A @ vectors.T).T - problem.y) * problem.sensing.row_weights, axis=1
-    ).argmin()
+    residuals = ((problem.A @ vectors.T).T - problem.y) * problem.sensing.row_weights
+    best = np.vecdot(residuals, residuals).argmin()
     closest = Answer.of(problem, replace(solution, estimate=vectors[best], alternatives=list(vectors)))
     closest.was_interrupted = answer.was_interrupted
     return closest.judged(ctx)

@@ -60,6 +60,8 @@ class Fit:
 
 def holding(problem: Problem, vectors: np.ndarray) -> np.ndarray:
     """Those rows of `vectors` that hold. If some match decimals exactly, only these count."""
+    if not len(vectors):
+        return vectors
     kept, exact = [], []
     for part in np.array_split(vectors, len(vectors) * problem.m // BLOCK + 1):
         residuals = (problem.A @ part.T).T - problem.y

@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -16,6 +16,7 @@ from bcs.verdict.listing import MOST_UNKNOWNS, QUICK, list_rivals
 from bcs.verdict.second_fit import look_for_second_fit
 
 MOST_DENSIFIED = 4_000_000  # entries of a sparse matrix or an operator
+MOST_OPINIONS = 4  # that are asked for on one A
 MOST_SHOWN = 10_000  # other fits that the verdict finds by itself
 
 
@@ -41,29 +42,34 @@ class Inquiry:
     def evidence(self, solution: Solution) -> str | None:
         contest, problem = self.contest, self.contest.fit.problem
         if contest.is_open_among(self.rivals):
-            return self._listed() if problem.n <= QUICK and not self.is_complete else None
+            if problem.n <= QUICK and not self.is_complete:
+                self._listed()  # so that the count of other fits is exact
+            return None
         if solution.complete and self._is_covered_by_a_search():
             return "search"
-        if time.monotonic() > self.deadline or (contest.is_blurred and contest.is_open_to_flips()):
+        if not problem.m or time.monotonic() > self.deadline:
             return None
-        if not problem.m:
+        if contest.is_blurred and contest.is_open_to_flips():
             return None
-        if problem.sensing.generic and self._is_unlikely(Spread.independent(problem.m, problem.n)):
-            return "chance"
-        may_be_dense = problem.sensing.is_dense or problem.m * problem.n <= MOST_DENSIFIED
-        for kind in (
-            self._listed if problem.n <= QUICK else None,
-            self._by_chance
-            if may_be_dense and not (problem.sensing.generic or solution.is_ambiguous)
-            else None,
-            self._listed if QUICK < problem.n <= MOST_UNKNOWNS else None,
-            self._certified if not problem.sensing.generic or 2 * problem.m > problem.n else None,
-        ):
-            if kind and (evidence := kind()):
+        for attempt in self._attempts(solution):
+            if (evidence := attempt()) or contest.is_open_among(self.rivals):
                 return evidence
-            if contest.is_open_among(self.rivals):
-                break
         return None
+
+    def _attempts(self, solution: Solution) -> Iterator[Callable[[], str | None]]:
+        """The kinds of evidence that suit the problem, from the cheapest."""
+        problem, sensing = self.contest.fit.problem, self.contest.fit.problem.sensing
+        may_be_dense = sensing.is_dense or problem.m * problem.n <= MOST_DENSIFIED
+        if sensing.generic:
+            yield lambda: "chance" if self._is_unlikely(Spread.independent(problem.m, problem.n)) else None
+        if problem.n <= QUICK:
+            yield self._listed
+        if may_be_dense and not (sensing.generic or solution.is_ambiguous):
+            yield self._by_chance
+        if QUICK < problem.n <= MOST_UNKNOWNS:
+            yield self._listed
+        if not sensing.generic:
+            yield self._certified
 
     def _is_covered_by_a_search(self) -> bool:
         """Whether every rival that matters is one that a complete search must have listed."""
@@ -87,9 +93,9 @@ class Inquiry:
             return None
         vectors, is_complete = list_rivals(self.contest)
         self._meet(vectors[:MOST_SHOWN])
-        self.is_complete |= (
-            is_complete and len(vectors) <= MOST_SHOWN and not self.contest.fit.problem.noise_std
-        )
+        # Under stated noise, a vector may fit and yet be too unlikely to be listed.
+        if is_complete and len(vectors) <= MOST_SHOWN and not self.contest.fit.problem.noise_std:
+            self.is_complete = True
         return "search" if is_complete and not self.contest.is_open_among(self.rivals) else None
 
     def _by_chance(self) -> str | None:
@@ -104,7 +110,7 @@ class Inquiry:
                 break
         if not is_unlikely or not (findings := look_for_second_fit(self.contest, sample, self.deadline)):
             return None
-        self.is_partial = findings.is_partial and findings.looks == 1
+        self.is_partial = findings.is_partial and findings.looks <= MOST_OPINIONS
         self._meet(self.contest.fit.x + sign * move for move in findings.moves for sign in (1, -1))
         return "chance" if findings.is_generic and not self.contest.is_open_among(self.rivals) else None
 
@@ -122,12 +128,9 @@ def judge(fit: Fit, solution: Solution, deadline: float = math.inf) -> Verdict:
     if contest := Contest.of(fit):
         inquiry = Inquiry(contest, rivals, deadline, is_complete)
         if evidence := inquiry.evidence(solution):
-            is_partial = (
-                evidence == "chance"
-                and inquiry.is_partial
-                and not (contest.is_blurred or solution.sought_rivals)
-            )
-            return Verdict(Status.RECOVERED, evidence, [], evidence == "search", is_partial)
+            may_escape = inquiry.is_partial and evidence == "chance" and not contest.is_blurred
+            wants_opinion = may_escape and not solution.sought_rivals
+            return Verdict(Status.RECOVERED, evidence, [], evidence == "search", wants_opinion)
         rivals, is_complete = inquiry.rivals, inquiry.is_complete
 
     holders = holding(problem, np.vstack([fit.x, rivals])) if len(rivals) else rivals

@@ -18,7 +18,7 @@ def noise_levels(fit: Fit) -> np.ndarray | None:
     stated = problem.noise_std or 0.0
     # A row that reads 0 where nothing contributes says nothing about noise.
     rows = (sensing.row_norms > 0) & ((problem.y != 0) | (fit.residual != 0))
-    if np.count_nonzero(rows) < FEW_ROWS:
+    if np.count_nonzero(rows) < FEW_ROWS or not fit.residual[rows].any():
         return np.full(problem.m, stated) if stated else None
 
     follows_rows = not stated and _follows_row_norms(fit.residual[rows], sensing.row_norms[rows])

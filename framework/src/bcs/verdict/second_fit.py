@@ -136,7 +136,7 @@ def _suspicion(
     for done in range(PASSES):
         residual = reaction - B @ (u * factors)
         deviation = math.sqrt(float(residual @ residual) / m) + 1e-9
-        fields = (u + (residual @ B) * factors) / deviation + bonus
+        fields = np.clip((u + (residual @ B) * factors) / deviation + bonus, -1e6, 1e6)
         u = np.maximum(fields - THRESHOLD * (1 if is_pinned else done / PASSES), 0)
         reaction = residual * (int(np.count_nonzero(u)) / m / deviation)
         scores = scores / 2 + fields
