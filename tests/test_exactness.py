@@ -183,3 +183,33 @@ def test_the_command_shows_a_remainder(call, tmp_path):
     (tmp_path / "s.csv").write_text("p,q,r,s,y\n104.15,88.90,310.47,19.99,193.03\n")
     assert "remainder -0.02" in call("solve s.csv", 3)
     assert "infeasible" in call("solve s.csv --exact", 3)
+
+
+@pytest.mark.parametrize(
+    ("A", "total", "step", "levels"),
+    [
+        ([6123456789012.23, 3234567890123.34], 9358024679135.57, 0.01, (0, 1)),
+        (
+            [Decimal("1.000000000000000001"), Decimal("2.5")],
+            Decimal("3.500000000000000001"),
+            Decimal("1e-18"),
+            (0, 1),
+        ),
+        ([10**21 + 8, 3 * 10**21 + 2], 2 * 10**21 + 5, 1, (0, 0.5)),
+    ],
+)
+def test_exact_means_to_the_last_digit(A, total, step, levels):
+    assert bcs.solve([A], [total], levels=levels, exact=True).status == "recovered"
+    missed = bcs.solve([A], [round(total + step, 2 if step == 0.01 else 18)], levels=levels, exact=True)
+    assert (missed.status, missed.info["remainder"]) == ("infeasible", [float(step)])
+
+
+def test_an_operator_of_integers_is_exact():
+    A = sparse.linalg.aslinearoperator(np.array([[2**60 + 1, 2**61 + 3]]))
+    assert [bcs.solve(A, [2**60 + extra]).status for extra in (1, 2)] == ["recovered", "infeasible"]
+
+
+def test_no_noise_does_not_mean_no_rounding():
+    rng = np.random.default_rng(1)
+    A, x = rng.standard_normal((8, 16)), rng.integers(2, size=16)
+    assert bcs.solve(A.round(1), (A @ x).round(1), noise_std=0).status == "no_fit"

@@ -18,7 +18,9 @@ def at(row, size, m):
 
 CAUSES = {
     "multiplied by 1000.": lambda A, y: y / 1000,
-    "multiplied by 0.9709": lambda A, y: 1.03 * y,
+    "divided by 1.03.": lambda A, y: 1.03 * y,
+    "divided by 2.54.": lambda A, y: 2.54 * y,
+    "1234.5678 were taken": lambda A, y: y + 1234.5678,
     "multiplied by -1.": lambda A, y: -y,
     "0.5 were taken from each value.": lambda A, y: y + 0.5,
     "3 were added to each value, and it were then multiplied by 0.5.": lambda A, y: 2 * y - 3,
@@ -41,6 +43,11 @@ def test_no_cause_is_invented(planted, seed):
     told = hint(*planted(60, 45, 0.5, seed, noise_std=0.3)[:2])
     assert "would fit" not in told
     assert "disagree" not in told
+
+
+def test_rounding_to_whole_numbers_is_not_called_a_gain(planted):
+    A, y, _ = planted(60, 45)
+    assert "noise or rounding of about" in hint(np.rint(1000 * A), np.rint(1000 * y))
 
 
 def test_a_unit_is_suspected_even_with_few_rows(planted):

@@ -1,6 +1,7 @@
 """The ways in which a command can fail."""
 
 import math
+import numbers
 from collections.abc import Sequence
 
 
@@ -18,7 +19,9 @@ class OutOfTime(SolverError):
 
 def require_range(name: str, value: float, low: float, high: float = math.inf) -> None:
     """Refuse a number that is not finite or lies outside [low, high]."""
-    if not (low <= value <= high and math.isfinite(value)):
+    if not isinstance(value, numbers.Real) or abs(value) == math.inf:
+        raise InputError(f"{name} must be a single finite number, not {value!r:.40}")
+    if not low <= value <= high:
         valid = f"at least {low:,}" if high == math.inf else f"between {low:,} and {high:,}"
         raise InputError(f"{name} must be {valid}, not {value}")
 

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
+from fractions import Fraction
 from functools import cached_property
 
 import numpy as np
@@ -37,7 +38,6 @@ class Problem:
         y_precision: Precision | None = None,
         *,
         exact: bool = False,
-        long_integers: tuple[np.ndarray, np.ndarray] | None = None,
     ) -> None:
         self.sensing = A if isinstance(A, Sensing) else Sensing(A)
         self.A, self.m, self.n = self.sensing.A, self.sensing.m, self.sensing.n
@@ -46,8 +46,23 @@ class Problem:
         self.noise_std = 0.0 if exact else noise_std
         self.default_model = default_model
         self.y_precision = y_precision or precision_of_sums(self.sensing, y)
-        self.long_integers = long_integers
+        self.long_integers: tuple[np.ndarray, np.ndarray] | None = None
+        self.long_unit = Fraction(1)  # what they count, in the units of the user's y
         self._is_stated_exact = exact
+
+    @classmethod
+    def of_long_integers(
+        cls,
+        sensing: Sensing,
+        y: np.ndarray,
+        integers: tuple[np.ndarray, np.ndarray],
+        unit: Fraction,
+        density: float | None,
+        default_model: np.ndarray | None,
+    ) -> "Problem":
+        problem = cls(sensing, y, density, None, default_model, Precision(), exact=True)
+        problem.long_integers, problem.long_unit = integers, unit
+        return problem
 
     @property
     def alpha(self) -> float:

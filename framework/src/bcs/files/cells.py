@@ -12,7 +12,7 @@ WORDS = {"true": 1.0, "false": 0.0, "yes": 1.0, "no": 0.0}
 MISSING = re.compile(r"|[-+]?(nan|inf(inity)?)|n/?a|null|none|[-?.]|#[a-z/0]+[!?]|#n/a", re.IGNORECASE)
 REAL = r"(\d+\.?\d*|\.\d+)(e[-+]?\d+)?"
 NUMBER = re.compile(rf"[-+]?{REAL}(j|[-+]{REAL}j)?")
-DIGITS = re.compile(r"[-+]?\d{1,100000}")
+DIGITS = re.compile(r"[-+]?(\d{1,100000}|\d{16,400}\.0+)")
 THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}([,' ]\d{3})+(\.\d*)?")
 # Typeset minus signs and apostrophes, Fortran's exponent and MATLAB's imaginary unit.
 PLAIN = str.maketrans("\u2212\u2013\u2019di", "--'ej")
@@ -24,9 +24,7 @@ def number(cell: str, decimal: str = ".") -> float | complex | None:
     cell = unicodedata.normalize("NFKC", cell).strip().lower()
     if cell in WORDS:
         return WORDS[cell]
-    if DIGITS.fullmatch(cell.removeprefix("'")):
-        return int(Decimal(cell.removeprefix("'")))  # int() refuses thousands of digits
-    if len(cell) > 400:
+    if len(cell) > 400 and not DIGITS.fullmatch(cell):
         return None
     cell = cell.removeprefix("'").translate(PLAIN)
     if decimal == ",":
@@ -38,7 +36,7 @@ def number(cell: str, decimal: str = ".") -> float | complex | None:
     if not NUMBER.fullmatch(cell):
         return None
     if DIGITS.fullmatch(cell):
-        return int(cell)
+        return int(Decimal(cell))  # int() alone refuses thousands of digits
     value = complex(cell) if "j" in cell else float(cell)
     return value if cmath.isfinite(value) else None
 

@@ -112,9 +112,7 @@ def _remedies(answer: Answer) -> list[str]:
         needed = problem.sensing.shared(("needed", density), lambda: measurements_needed(problem.n, density))
         if needed > problem.m:
             kind = "" if problem.is_exact else " free of noise"
-            found.append(
-                f"About {needed:,} measurements{kind} would make this easy; there are {problem.m:,}."
-            )
+            found.append(f"About {needed:,} measurements{kind} would make this easy; you have {problem.m:,}.")
         is_precise = problem.is_exact or (problem.sensing.precision.is_full and problem.y_precision.is_full)
         if not is_precise and problem.n <= LATTICE_REACH and not problem.noise_std and needed > problem.m:
             found.append("The data is rounded. More digits in A and y would need fewer measurements.")

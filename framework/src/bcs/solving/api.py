@@ -49,6 +49,8 @@ def solve(
         raise InputError(f"seed must be a whole number, not {seed!r}")
     require_range("seed", int(seed), 0)
     require_range("threads", 1 if threads is None else threads, 1)
+    if not (progress is None or callable(progress)):
+        raise InputError(f"progress must be a function that takes a message, not {progress!r}")
     chosen = as_selector(selector)
     method = Method(_as_solver(solver, solver_options), lambda: chosen, time_limit)
     ctx = Context(int(seed) % 2**31, method.deadline(), threads or all_threads(), find_all)
@@ -102,7 +104,7 @@ def _advice(answers: list[Answer], levels: tuple[float, float], rows: int) -> li
         return hints(answers[0], levels, rows)
     firsts = {answer.verdict.status: at for at, answer in reversed(list(enumerate(answers)))}
     return [
-        f"Column {at + 1}: {hint}"
+        f"Right-hand side {at + 1}: {hint}"
         for at in sorted(firsts.values())
         for hint in hints(answers[at], levels, rows)
     ]

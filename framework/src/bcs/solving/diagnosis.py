@@ -1,13 +1,14 @@
 """Finds why nothing fits, by trying the usual repairs of y. One is named only if it leads to a recovery."""
 
 import time
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from bcs.core.box import BoxLeastSquares
+from bcs.core.precision import EPSILON, infer_precision
 from bcs.core.problem import Problem
 from bcs.core.sensing import Sensing
 from bcs.core.solution import Solution, Status
@@ -110,29 +111,36 @@ class Diagnosis:
         """The simplest of a gain, an offset or both that takes y to A x."""
         problem, y, span = self.fit.problem, self._given, self.levels[1] - self.levels[0]
         sums = problem.A @ x + self._base
-        if not (x.any() and sums.any() and y.any()):
+        if not (x.any() and sums @ sums and y.any()):
             return None
+        if problem.is_exact and self._is_recovered(problem.sensing, problem.y, x, 1):
+            noise = abs(span) * np.sqrt(np.mean((y - sums) ** 2))
+            return f"y would fit with noise or rounding of about {noise:.2g}. Give that as --noise-std."
+
+        def repairs(gain: float, offset: float) -> bool:
+            return bool(gain) and self._is_recovered(
+                problem.sensing, (y - offset / span) / gain - self._base, x, 1 / abs(gain)
+            )
+
+        # y is regressed on A x, and not the other way round, as y has the noise.
         centred = sums - sums.mean()
         slope = (centred @ y) / (centred @ centred or np.inf)
-        # y is regressed on A x, and not the other way round, as y has the noise.
-        ratio = (sums @ y) / (sums @ sums)
         for gain, offset in (
-            (ratio and 1 / float(f"{1 / ratio:.2g}"), 0),  # units differ by round factors
-            (ratio, 0),
-            (1, np.mean(y - sums)),
-            (slope, np.mean(y - slope * sums)),
+            ((sums @ y) / (sums @ sums), 0),
+            (1, span * np.mean(y - sums)),
+            (slope, span * np.mean(y - slope * sums)),
         ):
-            if (
-                gain
-                and (gain, offset) != (1, 0)
-                and self._is_recovered(problem.sensing, (y - offset) / gain - self._base, x, 1 / abs(gain))
-            ):
-                return _worded(1 / gain, -offset * span)
+            if repairs(gain, offset):
+                return _briefest(gain, offset, repairs)
         return None
 
     def _is_recovered(self, sensing: Sensing, y: np.ndarray, x: np.ndarray, gain: float) -> bool:
         stated = self.fit.problem.noise_std
-        return self._is_sure(Fit(Problem(sensing, y, noise_std=stated * gain if stated else None), x))
+        dust = 8 * EPSILON * gain * float(np.abs(self._given).max())  # that taking off an offset leaves
+        precision = infer_precision(y)
+        precision = replace(precision, absolute=max(precision.absolute, dust))
+        repaired = Problem(sensing, y, noise_std=stated * gain if stated else None, y_precision=precision)
+        return self._is_sure(Fit(repaired, x))
 
     def _is_sure(self, fit: Fit) -> bool:
         return judge(fit, Solution(fit.x), self.deadline).status is Status.RECOVERED
@@ -175,11 +183,25 @@ def _in_box(gram: np.ndarray, pull: np.ndarray) -> np.ndarray:
     return search.u[0]
 
 
-def _worded(factor: float, addition: float) -> str | None:
-    shift = f"{abs(addition):.4g} were {'added to' if addition > 0 else 'taken from'} each value"
-    scale = f"multiplied by {float(f'{factor:.4g}'):.12g}"
-    if abs(factor - 1) < 5e-5:
-        return f"y would fit if {shift}. Check for an offset." if addition else None
-    if not addition:
-        return f"y would fit if {scale}. Check its unit and the instrument's gain."
-    return f"y would fit if {shift}, and it were then {scale}. Check the instrument's gain and offset."
+def _briefest(gain: float, offset: float, repairs: Callable[[float, float], bool]) -> str | None:
+    """The repair in words, with no more digits than it needs."""
+    for digits in (2, 3, 4, 6, 9, 12, 17):
+        factor, divisor, shift = (float(f"{value:.{digits}g}") for value in (1 / gain, gain, offset))
+        if repairs(1 / factor, shift):
+            return _worded(f"multiplied by {_plain(factor)}" if factor != 1 else "", shift)
+        if repairs(divisor, shift):
+            return _worded(f"divided by {_plain(divisor)}" if divisor != 1 else "", shift)
+    return None
+
+
+def _worded(scaling: str, offset: float) -> str | None:
+    shift = f"{_plain(abs(offset))} were {'taken from' if offset > 0 else 'added to'} each value"
+    if not scaling:
+        return f"y would fit if {shift}. Check for an offset." if offset else None
+    if not offset:
+        return f"y would fit if {scaling}. Check its unit and the instrument's gain."
+    return f"y would fit if {shift}, and it were then {scaling}. Check the instrument's gain and offset."
+
+
+def _plain(number: float) -> str:
+    return repr(number).removesuffix(".0")

@@ -10,7 +10,10 @@ from bcs.core.limits import require_size
 from bcs.core.precision import Precision
 from bcs.core.problem import Problem, precision_of_sums
 from bcs.core.sensing import Matrix, Sensing
-from bcs.solving.integers import is_typed_whole, long_system
+from bcs.solving.integers import LongSystem, is_typed_whole, long_decimals, long_whole_numbers, stored
+
+LARGEST = 1e152
+MOST_LISTED = 4_000_000  # entries of an operator
 
 
 def as_problems(
@@ -27,31 +30,63 @@ def as_problems(
         require_range("density", density, 0, 1)
     if noise_std is not None:
         require_range("noise_std", noise_std, 0)
+        if noise_std and not 1 / LARGEST < noise_std < LARGEST:
+            raise InputError(f"noise_std must be 0, or between {1 / LARGEST:g} and {LARGEST:g}")
     if exact and noise_std:
         raise InputError("exact data have no noise. Give either exact or noise_std")
     low, high = _levels(levels)
-    y = _in_order_of(A, y)
-    if not noise_std and (long := long_system(A, y, levels, exact)):
-        sensing, sides = Sensing(_matrix(long.rounded_A)), _by_column(long.y, *long.A.shape)
+    y, A = _in_order_of(A, y), _within_limits(A, exact)
+
+    def of_long(long: LongSystem) -> list[Problem]:
+        sensing, sides = Sensing(long.rounded(long.A)), _by_column(long.y, *long.A.shape)
         defaults = _default_models(default_model, sensing.n, len(sides))
         return [
-            Problem(
-                sensing, long.rounded(y), density, 0, w, Precision(), exact=True, long_integers=(long.A, y)
-            )
-            for y, w in zip(sides, defaults, strict=True)
+            Problem.of_long_integers(sensing, long.rounded(side), (long.A, side), long.unit, density, w)
+            for side, w in zip(sides, defaults, strict=True)
         ]
 
-    are_counts = is_typed_whole(y)
-    A = _matrix(A)
-    A, columns = _real_parts(A, _by_column(_numbers("y", y), *A.shape))
-    defaults = _default_models(default_model, A.shape[1], len(columns))
-    sensing = Sensing(A)
-    precision = Precision() if are_counts else precision_of_sums(sensing, columns)
+    if not noise_std and (long := long_whole_numbers(A, y, levels)):
+        return of_long(long)
+    matrix = _matrix(A)
+    matrix, columns = _real_parts(matrix, _by_column(_numbers("y", y), *matrix.shape))
+    defaults = _default_models(default_model, matrix.shape[1], len(columns))
+    sensing = _in_range(Sensing(matrix), columns)
+    precision = Precision() if is_typed_whole(y) else precision_of_sums(sensing, columns)
     problems = [
-        Problem(sensing, y, density, noise_std, w, precision, exact=exact)
-        for y, w in zip(columns, defaults, strict=True)
+        Problem(sensing, side, density, noise_std, w, precision, exact=exact)
+        for side, w in zip(columns, defaults, strict=True)
     ]
-    return problems if (low, high) == (0, 1) else [problem.in_bits(low, high) for problem in problems]
+    if (low, high) != (0, 1):
+        problems = [problem.in_bits(low, high) for problem in problems]
+    # Exact decimals may have more digits than floats keep.
+    if exact and (
+        any(each.step is None for each in problems) or object in (stored(A).dtype, stored(y).dtype)
+    ):
+        return of_long(long) if (long := long_decimals(A, y, levels)) else problems
+    return problems
+
+
+def _within_limits(A: Any, exact: bool) -> Any:
+    """A, if it is not too large. A small operator whose entries are exact gives them up."""
+    if len(getattr(A, "shape", ())) != 2:
+        return A
+    (m, n), is_operator = A.shape, hasattr(A, "matvec")
+    require_size("A", m, n, 0 if is_operator else getattr(A, "nnz", None))
+    if is_operator and (exact or A.dtype.kind in "iu") and 0 < n * max(m, n) <= MOST_LISTED and m:
+        return A @ np.eye(n, dtype=A.dtype)
+    return A
+
+
+def _in_range(sensing: Sensing, columns: np.ndarray) -> Sensing:
+    """Refuse data whose squares a float cannot hold."""
+    with np.errstate(all="ignore"):
+        largest = sensing.row_norms.max(initial=0)
+    is_tiny = largest < 1 / LARGEST and sensing.entries is not None and sensing.entries.any()
+    if is_tiny or not max(largest, np.abs(columns).max(initial=0)) < LARGEST:
+        raise InputError(
+            f"A and y must lie between {1 / LARGEST:g} and {LARGEST:g} in size. Change their unit"
+        )
+    return sensing
 
 
 def _levels(levels: Sequence[float]) -> tuple[float, float]:
@@ -62,7 +97,7 @@ def _levels(levels: Sequence[float]) -> tuple[float, float]:
         or not np.isfinite(values).all()
         or values[0] == values[1]
     ):
-        raise InputError(f"levels must be two different real numbers, such as (-1, 1), not {levels}")
+        raise InputError(f"levels must be two different real numbers, each a float or an int64, not {levels}")
     return float(values[0]), float(values[1])
 
 
@@ -99,8 +134,6 @@ def _not_finite(name: str, value: complex, place: tuple[int, ...]) -> InputError
 
 
 def _matrix(A: Any) -> Matrix:
-    if len(getattr(A, "shape", ())) == 2:
-        require_size("A", A.shape[0], A.shape[1], 0 if hasattr(A, "matvec") else getattr(A, "nnz", None))
     if hasattr(A, "nnz"):
         from scipy import sparse
 

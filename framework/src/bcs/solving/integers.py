@@ -1,10 +1,12 @@
-"""Keeps whole numbers exact when they, or their sums, are too long for a float."""
+"""Keeps exact numbers exact when they, or their sums, are too long for a float."""
 
+import math
 import numbers
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from decimal import Decimal
+from fractions import Fraction
 from functools import cached_property
 from typing import Any
 
@@ -14,63 +16,57 @@ from bcs.core.decimals import SURELY_WHOLE, WHOLE_IN_DOUBLE
 from bcs.core.limits import require_size
 
 MOST_BITS = 200  # of the floats that stand in, whose squares must not overflow
+SHORT = 10**13  # sums of fewer steps than this are exact in floats, whatever the levels
 
 
 @dataclass
 class LongSystem:
-    """A x = y over the bits, in Python's integers. y is as the user shaped it."""
+    """A x = y over the bits, in Python's integers that count `unit`. y is as the user shaped it."""
 
     A: np.ndarray
     y: np.ndarray
+    unit: Fraction
 
     @cached_property
     def _divisor(self) -> int:
-        largest = max(np.abs(self.A).max(initial=0), np.abs(self.y).max(initial=0))
-        return 2 ** max(int(largest).bit_length() - MOST_BITS, 0)
+        return 2 ** max(int(max(_largest(self.A), _largest(self.y))).bit_length() - MOST_BITS, 0)
 
     def rounded(self, values: np.ndarray) -> np.ndarray:
         return (values / self._divisor).astype(float)
 
-    @property
-    def rounded_A(self) -> np.ndarray:
-        return self.rounded(self.A)
-
 
 def is_typed_whole(values: Any) -> bool:
     """Whether the values are stored as integers, so that no float has rounded them."""
-    array = _stored(values)
+    array = stored(values)
     if array.dtype.kind == "O":
         return all(not isinstance(value, float) and _whole(value) is not None for value in array.flat)
     return array.dtype.kind in "biu"
 
 
-def long_system(A: Any, y: Any, levels: Sequence[float], exact: bool) -> LongSystem | None:
+def long_whole_numbers(A: Any, y: Any, levels: Sequence[float]) -> LongSystem | None:
     """None unless all values are surely whole, and floats would round some sum."""
-    y = _stored(y)
-    if hasattr(A, "matvec") or not all(level == int(level) for level in levels) or not _may_be_whole(y):
+    sums = stored(y)
+    if hasattr(A, "matvec") or not (sums.size and _whole(sums.flat[0]) is not None):
         return None
-    if not (exact or is_typed_whole(y) or _largest(y) < SURELY_WHOLE):  # a large float may be a rounded sum
+    if not (is_typed_whole(sums) or _largest(sums) < SURELY_WHOLE):  # a large float may be a rounded sum
         return None
-    if len(getattr(A, "shape", ())) == 2:
-        require_size("A", A.shape[0], A.shape[1], getattr(A, "nnz", None))
-    low, high = map(int, levels)
-    stored = _stored(A.tocoo().data if hasattr(A, "nnz") else A)
-    if not _may_be_whole(stored) or len(shape := getattr(A, "shape", stored.shape)) != 2:
+    terms = stored(A.tocoo().data if hasattr(A, "nnz") else A)
+    if not (terms.size and _whole(terms.flat[0]) is not None):
         return None
-    if _largest(y) + 2 * shape[1] * _largest(stored) * max(abs(low), abs(high)) < WHOLE_IN_DOUBLE // 32:
+    width = (A.shape if hasattr(A, "nnz") else terms.shape or (1,))[-1]
+    reach = _largest(sums) + 2 * width * _largest(terms) * int(max(map(abs, levels)) + 1)
+    if reach < (WHOLE_IN_DOUBLE if tuple(levels) == (0, 1) else SHORT):
         return None
-    require_size("A, in long whole numbers,", shape[0], shape[1], stored=16 * shape[0] * shape[1])
-    sums, terms = _integers(y), _integers(A.toarray() if hasattr(A, "nnz") else stored)
-    if sums is None or terms is None:
-        return None
-    if (low, high) == (0, 1) and np.abs(terms).sum(axis=1).max() + _largest(sums) < WHOLE_IN_DOUBLE:
-        return None
-    if low and sums.size % len(terms) == 0 and sums.shape[:1] in ((), (1,), (len(terms),)):
-        sums = sums.reshape(len(terms), -1) - low * terms.sum(axis=1, keepdims=True)
-    return LongSystem(terms * (high - low), sums)
+    return _long_system(A, y, levels, _whole)
 
 
-def _stored(values: Any) -> np.ndarray:
+def long_decimals(A: Any, y: Any, levels: Sequence[float]) -> LongSystem | None:
+    """For data that are said to be exact. None if floats serve, or if some value is no decimal."""
+    system = None if hasattr(A, "matvec") else _long_system(A, y, levels, _decimal)
+    return system if system and _largest(np.abs(system.A).sum(axis=1)) + _largest(system.y) >= SHORT else None
+
+
+def stored(values: Any) -> np.ndarray:
     """An array that has rounded nothing. NumPy makes floats of a mix that no one integer type holds."""
     try:
         array = np.asarray(values)
@@ -84,11 +80,36 @@ def _stored(values: Any) -> np.ndarray:
     return array
 
 
-def _may_be_whole(array: np.ndarray) -> bool:
-    return array.size > 0 and array.dtype.kind in "biufO" and _whole(array.flat[0]) is not None
+def _long_system(
+    A: Any, y: Any, levels: Sequence[float], read: Callable[[Any], int | Fraction | None]
+) -> LongSystem | None:
+    ends, sums = _read_all(np.array(levels, object), read), _read_all(stored(y), read)
+    if ends is None or sums is None or not sums.size:
+        return None
+    if hasattr(A, "nnz"):
+        require_size("A, in long whole numbers,", A.shape[0], A.shape[1], stored=16 * math.prod(A.shape))
+    terms = _read_all(stored(A.toarray() if hasattr(A, "nnz") else A), read)
+    if terms is None or terms.ndim != 2 or not terms.size:
+        return None
+    low, high = ends
+    if low and sums.size % len(terms) == 0 and sums.shape[:1] in ((), (1,), (len(terms),)):
+        sums = sums.reshape(len(terms), -1) - low * terms.sum(axis=1, keepdims=True)
+    terms = terms * (high - low)
+    scale = math.lcm(*{value.denominator for each in (terms, sums) for value in each.flat})
+    in_steps = np.vectorize(lambda value: int(value * scale), [object])
+    return LongSystem(in_steps(terms), in_steps(sums), Fraction(1, scale))
 
 
-def _largest(array: np.ndarray) -> float:
+def _read_all(array: np.ndarray, read: Callable[[Any], int | Fraction | None]) -> np.ndarray | None:
+    values = []
+    for value in array.flat:
+        if (number := read(value)) is None:
+            return None
+        values.append(number)
+    return np.array(values, dtype=object).reshape(array.shape)
+
+
+def _largest(array: np.ndarray) -> int:
     with suppress(TypeError, ArithmeticError, ValueError):
         return max(abs(int(array.max())), abs(int(array.min())))
     return 0
@@ -98,11 +119,16 @@ def _whole(value: Any) -> int | None:
     """The whole number that a value surely is. A float past 2^53 only looks whole."""
     with suppress(TypeError, ArithmeticError, ValueError):
         is_sure = isinstance(value, numbers.Rational | Decimal) or abs(value) < WHOLE_IN_DOUBLE
-        if is_sure and value == int(value):
+        if is_sure and not np.iscomplexobj(value) and value == int(value):
             return int(value)
     return None
 
 
-def _integers(array: np.ndarray) -> np.ndarray | None:
-    values = [_whole(value) for value in array.ravel().tolist()]
-    return None if None in values else np.array(values, dtype=object).reshape(array.shape)
+def _decimal(value: Any) -> int | Fraction | None:
+    """The same for decimals, of which a float keeps 15 digits."""
+    if (whole := _whole(value)) is not None:
+        return whole
+    if isinstance(value, Decimal | Fraction):
+        return Fraction(value)
+    is_spelled = isinstance(value, float) and abs(value) < WHOLE_IN_DOUBLE and float(f"{value:.15g}") == value
+    return Fraction(f"{value:.15g}") if is_spelled else None

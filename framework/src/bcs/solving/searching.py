@@ -99,8 +99,8 @@ def _is_final(findings: Findings, latest: Solution, ctx: Context) -> bool:
         return True
     if latest.complete:
         # A list of the fits under noise, or the lack of any, still leaves the probabilities to be found.
-        is_enough = nearest.is_exact or is_whole(findings.problem) or findings.posterior is None
-        return is_enough or latest.is_posterior or ctx.find_all
+        is_enough = nearest.is_exact or findings.problem.noise_std == 0 or is_whole(findings.problem)
+        return is_enough or findings.posterior is None or latest.is_posterior or ctx.find_all
     is_settled = latest.is_posterior and findings.posterior is not None and findings.posterior.is_settled
     return not ctx.find_all and (nearest.is_exact or is_settled)
 

@@ -40,10 +40,12 @@ class Spread:
     def independent(cls, m: int, n: int) -> "Spread":
         return cls(n, np.array([1 / n]), shells(n)[0], m)
 
-    def log_rivals(self, variance: float) -> float:
+    def log_rivals(self, variance: float, skips_flips: bool = False) -> float:
         """Sums, over distances, the Chernoff bound on a vector at that distance fitting as well."""
         ratios = np.multiply.outer(self.reach, self.variances / (4 * variance))
-        return float(np.logaddexp.reduce(shells(self.n)[1] - self.repeats / 2 * np.log1p(ratios).sum(axis=1)))
+        logs = shells(self.n)[1] - self.repeats / 2 * np.log1p(ratios).sum(axis=1)
+        is_first_of_flips = skips_flips and shells(self.n)[0][1:2].tolist() == [2]
+        return float(np.logaddexp.reduce(logs[is_first_of_flips:]))
 
 
 class RowSample:

@@ -107,15 +107,13 @@ def _in_noise(fit: Fit) -> Contest | None:
 def _for_matching_decimals(fit: Fit) -> Contest:
     """Rounded readings may match by luck. Each row that matches makes it likelier that they are exact."""
     problem, step, ones = fit.problem, fit.problem.step or 0, fit.x.sum()
-    terms, last_digit = (
+    terms, digit = (
         (max(ones, problem.n / 2) if ones > 1 else problem.n) + 2,
-        _last_digit(problem.sensing),
+        last_digit(problem.sensing),
     )
-    errors = np.maximum(
-        problem.rounding * math.sqrt(terms / (problem.n + 2)), last_digit * math.sqrt(terms / 12)
-    )
+    errors = np.maximum(problem.rounding * math.sqrt(terms / (problem.n + 2)), digit * math.sqrt(terms / 12))
     # The errors' deviation in steps of the last digit. A single term is rounded just as its sum is.
-    is_rounded = last_digit or not problem.sensing.precision.is_full
+    is_rounded = digit or not problem.sensing.precision.is_full
     spread = np.full(problem.m, math.sqrt((ones + 1) / 12)) if is_rounded else errors / step
     evidence = np.log(np.maximum(spread * math.sqrt(2 * math.pi), 1)).sum() if ones > 1 else 0
     if evidence > -math.log(NEGLIGIBLE) or errors.max(initial=0) < step / 4:
@@ -126,7 +124,7 @@ def _for_matching_decimals(fit: Fit) -> Contest:
     return contest
 
 
-def _last_digit(sensing: Sensing) -> float:
+def last_digit(sensing: Sensing) -> float:
     """The step to which A's entries may have been rounded, or 0 if they are whole or were chosen."""
     if not sensing.places or sensing.entries is None:
         return 0.0

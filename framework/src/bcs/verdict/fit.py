@@ -45,7 +45,8 @@ class Fit:
         problem = self.problem
         if problem.long_integers:
             A, y = problem.long_integers
-            return (y - A[:, self.x == 1].sum(axis=1)).tolist()
+            steps, unit = (y - A[:, self.x == 1].sum(axis=1)).tolist(), problem.long_unit
+            return steps if unit == 1 else [float(count * unit) for count in steps]
         step = problem.step or 1
         return [
             float(f"{count * step * span:.15g}") + 0.0 for count in np.rint(-self.residual / step).tolist()

@@ -10,7 +10,7 @@ import numpy as np
 from bcs.core.solution import Solution, Status
 from bcs.verdict.certificate import is_each_bit_pinned, is_separated
 from bcs.verdict.chance import Spread, row_samples
-from bcs.verdict.contest import NEGLIGIBLE_IN_NOISE, Contest
+from bcs.verdict.contest import NEGLIGIBLE_IN_NOISE, Contest, last_digit
 from bcs.verdict.fit import Fit, holding
 from bcs.verdict.listing import MOST_UNKNOWNS, QUICK, list_rivals
 from bcs.verdict.second_fit import look_for_second_fit
@@ -83,7 +83,10 @@ class Inquiry:
 
     def _is_unlikely(self, spread: Spread, variance: float = 0) -> bool:
         bound = min(self.contest.negligible, NEGLIGIBLE_IN_NOISE)
-        return spread.log_rivals(max(self.contest.variance, variance)) < math.log(bound)
+        # Where errors blur the contest, the vectors one bit away have been weighed one by one.
+        has_entries = self.contest.fit.problem.sensing.is_dense or self.contest.fit.problem.sensing.is_sparse
+        skips_flips = self.contest.is_blurred and has_entries
+        return spread.log_rivals(max(self.contest.variance, variance), skips_flips) < math.log(bound)
 
     def _meet(self, vectors: Iterable[np.ndarray]) -> None:
         self.rivals = _others(self.contest.fit.x, [*self.rivals, *vectors])
@@ -139,7 +142,9 @@ def judge(fit: Fit, solution: Solution, deadline: float = math.inf) -> Verdict:
         others = [x for x in others if Fit(problem, x).reproduces]
     if fit.reproduces:
         return Verdict(Status.FITS, None, others, is_complete)
-    is_stated = problem.is_exact or problem.noise_std is not None
+    # Solvers take the shortest decimals as they stand, though they may be rounded.
+    is_unrounded = not (problem.sensing.precision.is_full and last_digit(problem.sensing))
+    is_stated = problem.is_exact or bool(problem.noise_std) or (problem.noise_std == 0 and is_unrounded)
     is_proved = solution.complete and is_stated and not (fit.holds or len(holders))
     return Verdict(Status.INFEASIBLE if is_proved else Status.NO_FIT, None, others, is_proved)
 

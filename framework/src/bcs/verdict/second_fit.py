@@ -20,6 +20,7 @@ from bcs.verdict.contest import Contest
 PASSES, THRESHOLD = 8, 1.2  # of message passing, and the deviations by which a column must stand out
 MOST_STEPS = 400  # towards a separation
 SUSPECTS = 160
+SMALL = 160  # unknowns
 FEW_COLUMNS = 128  # among which the sums of two columns reach far enough
 MOST_ROWS, MOST_RARE = 512, 512  # in the search for opposed columns
 ENOUGH_LOOKS = 16  # at one A, after which the right-hand sides of a batch need no more
@@ -55,7 +56,9 @@ def look_for_second_fit(contest: Contest, sample: RowSample, deadline: float) ->
     is_narrowed = shortfalls is not None
     findings.is_partial |= not is_narrowed
     # With clearly more than half as many rows as columns, a generic matrix has a separation (Wendel).
-    findings.is_generic &= is_narrowed or 2 * len(B) - len(x) < 2 * math.sqrt(len(x))
+    # A small one is allowed more bad luck, as a second opinion is within reach.
+    deviations = (2 * len(B) - len(x)) / math.sqrt(len(x))
+    findings.is_generic &= is_narrowed or deviations < (2 if len(x) < SMALL else 1)
 
     scores = [_suspicion(B, signs, energies, shares, shares if shortfalls is None else shortfalls)]
     if (
