@@ -51,7 +51,7 @@ def main() -> None:
     signal.signal(signal.SIGINT, signal.default_int_handler)
     for name in sys.argv[1:] or registry().entries("solver"):
         options = {"backend": "local"} if name == "dwave_hybrid" else {}
-        bcs.solve(*planted(rng, 20, 8, 0.3)[:2], name, **options)
+        bcs.solve(*planted(rng, 14 if name == "exhaustive" else 20, 8, 0.3)[:2], name, **options)
         for m, n, noise_std, columns in CASES:
             A, y, _ = planted(rng, n, m, 0.4, noise_std)
             if columns > 1:

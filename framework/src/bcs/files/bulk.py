@@ -33,7 +33,7 @@ def read_bulk(path: Path, layout: Layout, is_vector: bool) -> Table | None:
             return None
         width = table.values.shape[1]
         start = lines[-1].count(separator) + 1 - width
-        if separator == ";" or start < 0 or bool(start) != bool(table.rows):
+        if separator == ";" or table.values.dtype == object or start < 0 or bool(start) != bool(table.rows):
             return None
         require_size("the table", size // (max(map(len, lines)) + 2) if width > 1 else 1, width)
         chunks = iter(partial(file.readlines, BLOCK_BYTES), [])
@@ -43,11 +43,6 @@ def read_bulk(path: Path, layout: Layout, is_vector: bool) -> Table | None:
         except ValueError:
             return None
     table.values = np.concatenate([table.values, *(values for values, _ in blocks)])
-    if (
-        table.values.dtype == object
-        or max(table.values.real.max(), -table.values.real.min()) >= WHOLE_IN_DOUBLE
-    ):
-        return None  # a float may have rounded a whole number
     table.rows = table.rows and table.rows + [label for _, labels in blocks for label in labels]
     return table
 
@@ -71,4 +66,7 @@ def _block(separator: bytes, start: int, width: int, lines: list[bytes]) -> tupl
         raise ValueError("rows of different lengths")
     # Arrow is far quicker on one long column than on thousands of short ones.
     column = text + is_separator.view(np.uint8) * np.uint8((NEWLINE - ord(separator)) % 256)
-    return column_numbers(column.data).reshape(len(lines), width), labels
+    values = column_numbers(column.data).reshape(len(lines), width)
+    if np.vdot(values, values) >= float(WHOLE_IN_DOUBLE) ** 2:
+        raise ValueError("a float may have rounded a whole number")
+    return values, labels

@@ -6,7 +6,7 @@ Message passing ranks the columns by how likely they are to belong to such a set
 
 import math
 import time
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import islice
 
 import numpy as np
@@ -33,7 +33,7 @@ class Findings:
 
     moves: list[np.ndarray] = field(default_factory=list)  # with entries -1, 0 and 1, that barely change A x
     is_generic: bool = True
-    is_partial: bool = False  # whether a large set may have escaped
+    is_partial: bool = False  # whether a large set may have escaped the search for this x
     looks: int = 0
 
 
@@ -54,11 +54,10 @@ def look_for_second_fit(contest: Contest, sample: RowSample, deadline: float) ->
 
     shortfalls = _shortfalls(B, signs, deadline) if 2 * len(B) > len(x) else None
     is_narrowed = shortfalls is not None
-    findings.is_partial |= not is_narrowed
     # With clearly more than half as many rows as columns, a generic matrix has a separation (Wendel).
     # A small one is allowed more bad luck, as a second opinion is within reach.
     deviations = (2 * len(B) - len(x)) / math.sqrt(len(x))
-    findings.is_generic &= is_narrowed or deviations < (2 if len(x) < SMALL else 1)
+    is_usual = is_narrowed or deviations < (2 if len(x) < SMALL else 1)
 
     scores = [_suspicion(B, signs, energies, shares, shares if shortfalls is None else shortfalls)]
     if (
@@ -79,7 +78,9 @@ def look_for_second_fit(contest: Contest, sample: RowSample, deadline: float) ->
     if contest.is_blurred and findings.looks == 1:
         findings.is_generic &= sensing.n <= MOST_PAIRED
         findings.moves += _closest_pairs(B, energies) if findings.is_generic else []
-    return findings if time.monotonic() < deadline else None
+    if time.monotonic() > deadline:
+        return None
+    return replace(findings, is_generic=findings.is_generic and is_usual, is_partial=not is_narrowed)
 
 
 def _conditioned(sensing: Sensing, sample: RowSample, variance: float, deadline: float) -> np.ndarray | None:
