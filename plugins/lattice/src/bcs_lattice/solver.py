@@ -46,7 +46,7 @@ class Lattice:
             return bcs.Bid(50 * delay, 0.5)
         if problem.noise_std and margin < 2.5:
             return bcs.Bid(2 * delay, 3)
-        return bcs.Bid(delay, 24 if problem.alpha < 0.25 else 4, seeks_rivals=problem.n < outlook.LARGE)
+        return bcs.Bid(delay, 24 if problem.alpha < 0.25 else 8, seeks_rivals=problem.n < outlook.LARGE)
 
     def search(self, problem: bcs.Problem, ctx: bcs.Context) -> Iterator[bcs.Step]:
         from bcs_lattice.search import Search
