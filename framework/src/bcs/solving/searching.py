@@ -55,6 +55,7 @@ def cross_checked(answer: Answer, panel: Panel, ctx: Context) -> Answer:
                         answer.solution,
                         alternatives=[found.x, *found.alternatives],
                         complete=found.complete,
+                        sought_rivals=True,
                         is_ambiguous=found.is_ambiguous,
                     )
                     return Answer(solution, answer.fit).judged(own)

@@ -26,7 +26,7 @@ class Verdict:
     evidence: str | None = None  # why x is the only fit: "search", "chance" or "certificate"
     alternatives: list[np.ndarray] = field(default_factory=list)
     is_complete: bool = False  # whether no vector reproduces y beyond x and the alternatives
-    wants_second_opinion: bool = False  # whether a solver might find a second fit that the verdict cannot
+    wants_second_opinion: bool = False  # whether a solver's own search for a second fit could settle it
 
 
 @dataclass
@@ -37,7 +37,7 @@ class Inquiry:
     rivals: np.ndarray
     deadline: float
     is_complete: bool
-    is_partial: bool = False
+    wants_opinion: bool = False
 
     def evidence(self, solution: Solution) -> str | None:
         contest, problem = self.contest, self.contest.fit.problem
@@ -65,7 +65,7 @@ class Inquiry:
         if problem.n <= QUICK:
             yield self._listed
         if may_be_dense and not (sensing.generic or solution.is_ambiguous):
-            yield self._by_chance
+            yield lambda: self._by_chance(solution.sought_rivals)
         if QUICK < problem.n <= MOST_UNKNOWNS:
             yield self._listed
         if not sensing.generic:
@@ -101,7 +101,7 @@ class Inquiry:
             self.is_complete = True
         return "search" if is_complete and not self.contest.is_open_among(self.rivals) else None
 
-    def _by_chance(self) -> str | None:
+    def _by_chance(self, was_searched: bool) -> str | None:
         """Generic columns would leave no rival, A looks generic, and a search finds none."""
         problem, is_unlikely = self.contest.fit.problem, False
         if self.contest.is_blurred and not self._is_unlikely(Spread.independent(problem.m, problem.n)):
@@ -113,9 +113,12 @@ class Inquiry:
                 break
         if not is_unlikely or not (findings := look_for_second_fit(self.contest, sample, self.deadline)):
             return None
-        self.is_partial = findings.is_partial and findings.looks <= MOST_OPINIONS
         self._meet(self.contest.fit.x + sign * move for move in findings.moves for sign in (1, -1))
-        return "chance" if findings.is_generic and not self.contest.is_open_among(self.rivals) else None
+        if not findings.is_generic or self.contest.is_open_among(self.rivals):
+            return None
+        may_ask = findings.looks <= MOST_OPINIONS and not (was_searched or self.contest.is_blurred)
+        self.wants_opinion = findings.is_partial and may_ask
+        return "chance" if findings.is_usual or was_searched else None
 
     def _certified(self) -> str | None:
         proofs = [is_separated, is_each_bit_pinned]
@@ -127,21 +130,20 @@ class Inquiry:
 def judge(fit: Fit, solution: Solution, deadline: float = math.inf) -> Verdict:
     """`fit` is of `solution.x`. Past the deadline, no more evidence is sought."""
     problem = fit.problem
-    rivals, is_complete = _others(fit.x, solution.alternatives), solution.complete
+    rivals, is_complete, wants_opinion = _others(fit.x, solution.alternatives), solution.complete, False
     if contest := Contest.of(fit):
         inquiry = Inquiry(contest, rivals, deadline, is_complete)
         if evidence := inquiry.evidence(solution):
-            may_escape = inquiry.is_partial and evidence == "chance" and not contest.is_blurred
-            wants_opinion = may_escape and not solution.sought_rivals
+            wants_opinion = inquiry.wants_opinion and evidence == "chance"
             return Verdict(Status.RECOVERED, evidence, [], evidence == "search", wants_opinion)
-        rivals, is_complete = inquiry.rivals, inquiry.is_complete
+        rivals, is_complete, wants_opinion = inquiry.rivals, inquiry.is_complete, inquiry.wants_opinion
 
     holders = holding(problem, np.vstack([fit.x, rivals])) if len(rivals) else rivals
     others = [x for x in holders if not np.array_equal(x, fit.x)]
     if others and problem.has_short_decimals and fit.misses != 0:
         others = [x for x in others if Fit(problem, x).reproduces]
     if fit.reproduces:
-        return Verdict(Status.FITS, None, others, is_complete)
+        return Verdict(Status.FITS, None, others, is_complete, wants_opinion)
     # Solvers take the shortest decimals as they stand, though they may be rounded.
     is_unrounded = not (problem.sensing.precision.is_full and last_digit(problem.sensing))
     is_stated = problem.is_exact or bool(problem.noise_std) or (problem.noise_std == 0 and is_unrounded)

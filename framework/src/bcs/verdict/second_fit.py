@@ -34,6 +34,7 @@ class Findings:
     moves: list[np.ndarray] = field(default_factory=list)  # with entries -1, 0 and 1, that barely change A x
     is_generic: bool = True
     is_partial: bool = False  # whether a large set may have escaped the search for this x
+    is_usual: bool = True  # whether it is no surprise, then, that large sets were not ruled out
     looks: int = 0
 
 
@@ -55,7 +56,7 @@ def look_for_second_fit(contest: Contest, sample: RowSample, deadline: float) ->
     shortfalls = _shortfalls(B, signs, deadline) if 2 * len(B) > len(x) else None
     is_narrowed = shortfalls is not None
     # With clearly more than half as many rows as columns, a generic matrix has a separation (Wendel).
-    # A small one is allowed more bad luck, as a second opinion is within reach.
+    # A small one is allowed more bad luck, as the search covers more of its sets.
     deviations = (2 * len(B) - len(x)) / math.sqrt(len(x))
     is_usual = is_narrowed or deviations < (2 if len(x) < SMALL else 1)
 
@@ -80,7 +81,7 @@ def look_for_second_fit(contest: Contest, sample: RowSample, deadline: float) ->
         findings.moves += _closest_pairs(B, energies) if findings.is_generic else []
     if time.monotonic() > deadline:
         return None
-    return replace(findings, is_generic=findings.is_generic and is_usual, is_partial=not is_narrowed)
+    return replace(findings, is_usual=is_usual, is_partial=not is_narrowed)
 
 
 def _conditioned(sensing: Sensing, sample: RowSample, variance: float, deadline: float) -> np.ndarray | None:

@@ -28,7 +28,7 @@ NODES = 5e7  # in a nominal second
 HOPELESS = 1e11  # nodes in a proof; on whole numbers the cuts may still get through more
 QUICK_PROOF, HOLD = 0.02, 0.2  # nominal seconds for which a fit is held back: for a proof, and in all
 UNLIKELY, RULED_OUT = 0.5, 1e-3  # chances that the enumerations so far would all have missed a solution
-PATIENCE = 1.25  # nominal seconds in all, for a search that has no real chance of a fit
+PATIENCE = 1.0  # nominal seconds in all, for a search that has no real chance of a fit
 
 
 class Search:
