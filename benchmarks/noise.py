@@ -185,7 +185,7 @@ def main() -> None:
     batches(rng)
     for setting in SETTINGS:
         for told in (True, False) if setting.kind in kinds else ():
-            accuracy(rng, setting, told, share)
+            accuracy(rng, setting, told, share, time_limit=2)
 
 
 if __name__ == "__main__":

@@ -12,6 +12,8 @@ from bcs.core.vectors import all_vectors
 from bcs.solving.inputs import as_problems
 from bcs.verdict import Fit, judge
 from bcs.verdict.chance import shells
+from bcs.verdict.contest import Contest
+from bcs.verdict.neighbours import closest_neighbours
 
 
 def verdict(A, y, x, **known):
@@ -221,3 +223,15 @@ def test_infeasible_needs_exact_data_or_a_stated_noise(planted, noise_std, statu
     A, y, _ = planted(12, 14, noise_std=0.2)
     assert bcs.solve(A, y, noise_std=noise_std).status == status
     assert bcs.solve(np.rint(100 * A), np.rint(100 * y)).status == "infeasible"
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_the_difference_of_two_like_columns_is_not_taken_for_noise(planted, seed):
+    A, _, x = planted(110, 100, 0.5, seed)
+    A[:, :40] = A[:, :1] + 0.1 * A[:, :40]
+    one, zero = x[:40].argmax(), x[:40].argmin()
+    swapped = x.copy()
+    swapped[[one, zero]] = 0, 1
+    contest = Contest(Fit(bcs.Problem(A, A @ x), swapped), np.full(100, 0.01), is_blurred=True)
+    assert any(np.array_equal(near, x) for near in closest_neighbours(contest, np.inf))
+    assert verdict(A, A @ x, swapped).status == "no_fit"

@@ -26,7 +26,13 @@ def search_both_readings(
         if (closest := _closest(answer, ctx)).fit.misses == 0 or not _may_go_on(answer, ctx):
             return closest
         exact = search(problem.taken_exactly(), _fresh(ctx, 1))
-        return _restated(exact, problem, ctx) if exact.fit.holds else closest
+        if not exact.fit.holds:
+            return closest
+        rivals = [*exact.solution.alternatives, answer.fit.x, *answer.solution.alternatives]
+        exact.solution = replace(
+            exact.solution, alternatives=rivals, is_ambiguous=answer.solution.is_ambiguous
+        )
+        return _restated(exact, problem, ctx)
 
     exact = search(problem.taken_exactly(), first := _fresh(ctx, FIRST_SHARE))
     ctx.deadline, ctx.untimed = ctx.deadline + first.untimed - ctx.untimed, first.untimed

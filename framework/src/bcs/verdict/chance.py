@@ -89,7 +89,7 @@ class RowSample:
         generic = 3 * rank / (rank + 2) * squares.sum() ** 2
         return bool(np.vdot(squares, squares) * count * (count - 1) < generic * (1.2 + 8 / max(count, 1)))
 
-    @property
+    @cached_property
     def is_well_conditioned(self) -> bool:
         """Whether the rows are about as near to orthogonal as independent entries of mean 0 make them."""
         overlaps = self.rows @ self.rows.T - np.eye(len(self.rows))

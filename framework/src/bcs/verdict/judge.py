@@ -13,6 +13,7 @@ from bcs.verdict.chance import Spread, row_samples
 from bcs.verdict.contest import NEGLIGIBLE_IN_NOISE, Contest, last_digit
 from bcs.verdict.fit import Fit, holding
 from bcs.verdict.listing import MOST_UNKNOWNS, QUICK, list_rivals
+from bcs.verdict.neighbours import closest_neighbours
 from bcs.verdict.second_fit import look_for_second_fit
 
 MOST_DENSIFIED = 4_000_000  # entries of a sparse matrix or an operator
@@ -62,11 +63,13 @@ class Inquiry:
         may_be_dense = sensing.is_dense or problem.m * problem.n <= MOST_DENSIFIED
         if sensing.generic:
             yield lambda: "chance" if self._is_unlikely(Spread.independent(problem.m, problem.n)) else None
-        if problem.n <= QUICK:
+        # With few rows the search that goes with a claim by chance is weak, and a listing is worth its time.
+        lists_first = problem.n <= (MOST_UNKNOWNS if 3 * problem.m < 2 * problem.n else QUICK)
+        if lists_first:
             yield self._listed
         if may_be_dense and not (sensing.generic or solution.is_ambiguous):
             yield lambda: self._by_chance(solution.sought_rivals)
-        if QUICK < problem.n <= MOST_UNKNOWNS:
+        if not lists_first and problem.n <= MOST_UNKNOWNS:
             yield self._listed
         if not sensing.generic:
             yield self._certified
@@ -114,9 +117,14 @@ class Inquiry:
         if not is_unlikely or not (findings := look_for_second_fit(self.contest, sample, self.deadline)):
             return None
         self._meet(self.contest.fit.x + sign * move for move in findings.moves for sign in (1, -1))
+        if self.contest.is_blurred:
+            if (neighbours := closest_neighbours(self.contest, self.deadline)) is None:
+                return None
+            self._meet(neighbours)
         if not findings.is_generic or self.contest.is_open_among(self.rivals):
             return None
-        may_ask = findings.looks <= MOST_OPINIONS and not (was_searched or self.contest.is_blurred)
+        is_noisy = bool(problem.noise_std) or not self.contest.fit.holds
+        may_ask = findings.looks <= MOST_OPINIONS and not (was_searched or is_noisy)
         self.wants_opinion = findings.is_partial and may_ask
         return "chance" if findings.is_usual or was_searched else None
 

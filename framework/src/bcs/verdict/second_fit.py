@@ -24,7 +24,6 @@ SMALL = 160  # unknowns
 FEW_COLUMNS = 128  # among which the sums of two columns reach far enough
 MOST_ROWS, MOST_RARE = 512, 512  # in the search for opposed columns
 ENOUGH_LOOKS = 16  # at one A, after which the right-hand sides of a batch need no more
-MOST_PAIRED, BLOCK = 16384, 1024  # columns, in the search for close pairs
 
 
 @dataclass
@@ -76,9 +75,6 @@ def look_for_second_fit(contest: Contest, sample: RowSample, deadline: float) ->
         if contest.is_blurred:
             found += _weakest(B, ranking)
         findings.moves += [np.rint(vector / np.abs(vector).max()) for vector in found]
-    if contest.is_blurred and findings.looks == 1:
-        findings.is_generic &= sensing.n <= MOST_PAIRED
-        findings.moves += _closest_pairs(B, energies) if findings.is_generic else []
     if time.monotonic() > deadline:
         return None
     return replace(findings, is_usual=is_usual, is_partial=not is_narrowed)
@@ -154,18 +150,3 @@ def _weakest(B: np.ndarray, ranking: np.ndarray) -> list[np.ndarray]:
     columns, vector = B[:, chosen].astype(float), np.zeros(len(ranking))
     vector[chosen] = np.linalg.eigh(columns.T @ columns)[1][:, 0]
     return [vector]
-
-
-def _closest_pairs(B: np.ndarray, energies: np.ndarray) -> list[np.ndarray]:
-    """In each block of columns, the moves that swap those most alike with their closest partners."""
-    moves = []
-    for start in range(0, len(energies), BLOCK):
-        block = slice(start, start + BLOCK)
-        overlaps = B[:, block].T @ B[:, start:]
-        gaps = energies[block, None] + energies[start:] - 2 * np.abs(overlaps)
-        np.fill_diagonal(gaps, np.inf)
-        for first in np.argsort(gaps.min(axis=1))[:16]:
-            move, second = np.zeros(len(energies)), gaps[first].argmin()
-            move[[start + first, start + second]] = 1, -np.sign(overlaps[first, second])
-            moves.append(move)
-    return moves
