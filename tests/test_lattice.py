@@ -121,9 +121,9 @@ def test_recovers_past_the_dimension_where_double_precision_fails(planted):
     assert np.array_equal(solve(A, y).x, x)
 
 
-def test_recovers_300_unknowns_before_its_patience_with_noise_would_end(planted):
+def test_recovers_300_unknowns_without_giving_up_as_it_would_on_noise(planted):
     A, y, x = planted(300, 90, 0.5)
-    assert any(step.solution and all(step.solution.x == x) for step in steps(A, y, PATIENCE))
+    assert any(step.solution and all(step.solution.x == x) for step in steps(A, y, 1.6))
 
 
 @pytest.mark.parametrize(("n", "m", "noise"), [(100, 30, 0.1), (300, 90, 0.1), (200, 4, 1e-3), (60, 60, 1)])

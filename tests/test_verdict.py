@@ -235,3 +235,10 @@ def test_the_difference_of_two_like_columns_is_not_taken_for_noise(planted, seed
     contest = Contest(Fit(bcs.Problem(A, A @ x), swapped), np.full(100, 0.01), is_blurred=True)
     assert any(np.array_equal(near, x) for near in closest_neighbours(contest, np.inf))
     assert verdict(A, A @ x, swapped).status == "no_fit"
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_column_does_not_stand_in_for_a_source_that_is_not_listed(seed):
+    rng = np.random.default_rng(seed)
+    A, x = 3 + rng.random((110, 41)), (np.arange(40) % 2 == 0) * 1.0
+    assert verdict(A[:, :40], A[:, :40] @ x - A[:, 0] + A[:, 40], x).status == "no_fit"

@@ -63,7 +63,7 @@ class Solution:
     lam: float | None = None
     info: dict[str, Any] = field(default_factory=dict)  # values that JSON can hold
     sought_rivals: bool = False  # having found a fit, the search looked for a second one
-    is_ambiguous: bool = False  # it met structure in A that makes other fits likely
+    is_ambiguous: bool = False  # that search was cut short, or met structure that makes other fits likely
     is_posterior: bool = False  # `estimate` holds the probability that each bit is 1, given y
     is_settled: bool = False  # y is noisy, and no more search would change those probabilities
 

@@ -39,8 +39,9 @@ def noise_levels(fit: Fit) -> np.ndarray | None:
     if _explains(np.linalg.qr(trends)[0], residual[rows], floor):
         return None
     variances = [seen, floor, _variance_along_columns(sensing, residual, weights)]
-    if (basis := _column_basis(sensing, follows_rows)) is not None:
-        if _explains(basis[rows], residual[rows], floor):
+    if (regression := _regression(sensing, follows_rows)) is not None:
+        basis, readers = regression
+        if _explains(basis[rows], residual[rows], floor, readers):
             return None
         variances.append(float(np.mean((residual @ basis) ** 2)) * _lower_limit(basis.shape[1]))
     return math.sqrt(max(variances)) / weights
@@ -65,8 +66,10 @@ def _is_evenly_spread(residual: np.ndarray, steps: np.ndarray) -> bool:
     return bool(bdtrc(np.arange(count), count, shares)[2:].min() > UNLIKELY)
 
 
-def _explains(basis: np.ndarray, residual: np.ndarray, least_variance: float) -> bool:
-    """The F-test of a regression on orthonormal columns."""
+def _explains(
+    basis: np.ndarray, residual: np.ndarray, least_variance: float, readers: np.ndarray | None = None
+) -> bool:
+    """The F-test of a regression on orthonormal columns, and of each coefficient that `readers` picks out."""
     from scipy.special import fdtrc
 
     count = basis.shape[1]
@@ -78,6 +81,10 @@ def _explains(basis: np.ndarray, residual: np.ndarray, least_variance: float) ->
     # The rows that sway the regression most may be noisier than the others.
     swaying = float(left @ np.vecdot(basis, basis)) / count
     unexplained = max(float(left.sum()) / spare, swaying, least_variance, 1e-30)
+    if readers is not None:
+        strongest = float(np.max((readers @ coefficients) ** 2))
+        if len(readers) * fdtrc(1, spare, strongest / unexplained) < UNLIKELY:
+            return True
     return bool(fdtrc(count, spare, coefficients @ coefficients / count / unexplained) < UNLIKELY)
 
 
@@ -93,15 +100,16 @@ def _lower_limit(count: int) -> float:
     return 1 / (1 + math.sqrt(2 / count))
 
 
-def _column_basis(sensing: Sensing, unit_rows: bool) -> np.ndarray | None:
-    """Orthonormal columns that span those of a tall A."""
+def _regression(sensing: Sensing, unit_rows: bool) -> tuple[np.ndarray, np.ndarray] | None:
+    """An orthonormal basis of a tall A's columns, and the unit rows that read each bit's error from it."""
     if sensing.m <= sensing.n or sensing.m * sensing.n**2 > MOST_REGRESSED:
         return None
 
-    def compute() -> np.ndarray | None:
+    def compute() -> tuple[np.ndarray, np.ndarray]:
         A = sensing.dense * (sensing.row_weights[:, None] if unit_rows else sensing.scale**-0.5)
         values, vectors = np.linalg.eigh(A.T @ A)
         kept = values > 1e-12 * values[-1]
-        return A @ (vectors[:, kept] / np.sqrt(values[kept]))
+        readers = vectors[:, kept] / np.sqrt(values[kept])
+        return A @ readers, readers / np.maximum(np.linalg.norm(readers, axis=1, keepdims=True), 1e-300)
 
     return sensing.shared(("column basis", unit_rows), compute)

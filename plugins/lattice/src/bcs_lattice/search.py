@@ -51,6 +51,7 @@ class Search:
         self.is_overdue = False  # whether a fit should have been met by now
         self.proof: Enumeration | None = None
         self.is_proved = False
+        self.was_cut_short = False  # whether time ran out in the search for a second fit
         self.spent = 0.0
         self._unchecked: list[np.ndarray] = []  # shared, so that no proof ends while points wait elsewhere
 
@@ -99,7 +100,7 @@ class Search:
         if solution is not None:
             solution.info.update(bits=round(math.log2(self.basis.gain), 1), block=self.block)
             solution.sought_rivals = bool(self.findings.fits)
-            solution.is_ambiguous = solution.sought_rivals and self._is_disguised
+            solution.is_ambiguous = solution.sought_rivals and (self.was_cut_short or self._is_disguised)
             if self.findings.is_full:
                 solution.info["limit"] = "solutions"
             elif self._is_list_due and not solution.complete:
@@ -219,7 +220,10 @@ class Search:
     def _seek_another(self) -> Iterator[float]:
         """Look briefly for a second fit, or for a proof that there is none."""
         rivals, spent = self._rivals(), 0.0
-        while len(self.findings.fits) == 1 and not (self.is_proved or self.ctx.expired) and spent < HOLD:
+        while len(self.findings.fits) == 1 and not self.is_proved and spent < HOLD:
+            if self.ctx.remaining < -HOLD:
+                self.was_cut_short = True
+                return
             if (effort := next(rivals, None)) is None:
                 return
             spent += effort
