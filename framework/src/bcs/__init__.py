@@ -9,7 +9,7 @@ from bcs.core.qubo import Qubo
 from bcs.core.sensing import Sensing
 from bcs.core.solution import Bid, Context, Solution, Status, Step
 from bcs.core.stopping import blocks, stoppable
-from bcs.hooks import hookimpl
+from bcs.hooks import Command, hookimpl
 from bcs.protocols import Outcome, Prior
 from bcs.registry import get_prior, get_theory
 from bcs.results.reading import load
@@ -18,6 +18,7 @@ from bcs.solving.result import Result
 
 __all__ = [
     "Bid",
+    "Command",
     "Context",
     "InputError",
     "Instance",

@@ -1,9 +1,19 @@
 """The hooks by which plugins, found through the entry-point group `bcs`, offer their classes."""
 
+from typing import NamedTuple
+
 import pluggy
 
 hookspec = pluggy.HookspecMarker("bcs")
 hookimpl = pluggy.HookimplMarker("bcs")
+
+
+class Command(NamedTuple):
+    """A command of `bcs`. Its module is imported only when it is called."""
+
+    name: str
+    summary: str  # its line in `bcs --help`
+    path: str  # of a click command, as "module:attribute"
 
 
 class Hooks:
@@ -30,3 +40,7 @@ class Hooks:
     @hookspec
     def bcs_problems(self) -> list[type] | None:
         """Sources of instances."""
+
+    @hookspec
+    def bcs_commands(self) -> list[Command] | None:
+        """Further commands of `bcs`."""

@@ -11,7 +11,7 @@ from typing import Any
 import pluggy
 
 from bcs.core.errors import InputError
-from bcs.hooks import Hooks
+from bcs.hooks import Command, Hooks
 
 # kind: (hook, config group, the methods of which it needs one)
 KINDS = {
@@ -46,14 +46,16 @@ class Registry:
 
     def __init__(self, points: list[EntryPoint]) -> None:
         self.faults: list[str] = []
+        self.commands: list[Command] = []
         self._claims: dict[tuple[str, str], list[Entry]] = defaultdict(list)
         for point in points:
             package, version = (point.dist.name, point.dist.version) if point.dist else (point.name, "")
             try:
-                entries = _offered(point, package, version)
+                entries, commands = _offered(point, package, version)
             except (Exception, SystemExit) as error:
                 self.faults.append(f"the plugin {package} is broken: {type(error).__name__}: {error}")
                 continue
+            self.commands += commands
             for entry in entries:
                 self._claims[KINDS[entry.kind][1], entry.name].append(entry)
         self.faults += [_clash(claims) for claims in self._claims.values() if len(claims) > 1]
@@ -78,7 +80,7 @@ class Registry:
         raise InputError(f"unknown {group} '{name}'. Choose from: {choices}")
 
 
-def _offered(point: EntryPoint, package: str, version: str) -> list[Entry]:
+def _offered(point: EntryPoint, package: str, version: str) -> tuple[list[Entry], list[Command]]:
     manager = pluggy.PluginManager("bcs")
     manager.add_hookspecs(Hooks)
     manager.register(point.load())
@@ -89,7 +91,7 @@ def _offered(point: EntryPoint, package: str, version: str) -> list[Entry]:
             if not (dataclasses.is_dataclass(cls) and any(hasattr(cls, method) for method in methods)):
                 raise TypeError(f"{cls.__name__} must be a dataclass with a method {' or '.join(methods)}")
             entries.append(Entry(kind, cls.name, cls, package, version))  # type: ignore[union-attr,arg-type]
-    return entries
+    return entries, [Command(*command) for offered in manager.hook.bcs_commands() for command in offered]
 
 
 def _clash(claims: list[Entry]) -> str:
