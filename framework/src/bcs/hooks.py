@@ -34,6 +34,10 @@ class Hooks:
         """Laws of the signal and its default model."""
 
     @hookspec
+    def bcs_channels(self) -> list[type] | None:
+        """Ways in which A x becomes y."""
+
+    @hookspec
     def bcs_theories(self) -> list[type] | None:
         """Predicted thresholds and errors."""
 

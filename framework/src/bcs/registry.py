@@ -4,32 +4,40 @@ import dataclasses
 import logging
 import numbers
 from collections import defaultdict
-from functools import cache
+from collections.abc import Mapping
+from functools import cache, cached_property
 from importlib.metadata import EntryPoint, entry_points
-from typing import Any
+from typing import Any, NamedTuple
 
 import pluggy
 
+from bcs.core import components
+from bcs.core.contract import Channel, Component, Prior, Sampler, Selector, Solver, Source, Theory
 from bcs.core.errors import InputError
 from bcs.hooks import Command, Hooks
 
-# kind: (hook, config group, the methods of which it needs one)
+
+class Kind(NamedTuple):
+    contract: type[Component]
+    hook: str
+    group: str  # of the config
+
+    @property
+    def methods(self) -> str:
+        return " or ".join(method.__name__ for method in self.contract.essential)
+
+
 KINDS = {
-    "sampler": ("bcs_samplers", "solver", ("sample", "sample_dense")),
-    "solver": ("bcs_solvers", "solver", ("solve", "search")),
-    "selector": ("bcs_selectors", "selector", ("select",)),
-    "prior": ("bcs_priors", "prior", ("table",)),
-    "theory": ("bcs_theories", "theory", ("critical_alpha",)),
-    "problem": ("bcs_problems", "problem", ("generate",)),
+    "problem": Kind(Source, "bcs_problems", "problem"),
+    "channel": Kind(Channel, "bcs_channels", "channel"),
+    "prior": Kind(Prior, "bcs_priors", "prior"),
+    "sampler": Kind(Sampler, "bcs_samplers", "solver"),
+    "solver": Kind(Solver, "bcs_solvers", "solver"),
+    "selector": Kind(Selector, "bcs_selectors", "selector"),
+    "theory": Kind(Theory, "bcs_theories", "theory"),
 }
-GROUPS = ("problem", "prior", "solver", "selector", "theory")
-# The folder under plugins/ of each of our own components, to tell users how to get one.
-OUR_PLUGINS = {
-    **{("solver", name): name for name in ("sa_numba", "sa_openjij", "dwave_hybrid", "cvxpy_bp")},
-    **{("solver", name): name for name in ("mem_admm", "ep", "lattice")},
-    ("solver", "gibbs"): "sa_numba",
-    **{("theory", name): "replica" for name in ("box_l1", "mem", "amp", "nonnegative_l1", "l1")},
-}
+GROUPS = ("problem", "prior", "channel", "solver", "selector", "theory")
+INSTALL = "in a clone of the repository, `pip install .` installs all those in its folder plugins/"
 
 
 @dataclasses.dataclass(frozen=True)
@@ -39,6 +47,23 @@ class Entry:
     cls: type
     package: str
     version: str
+
+    @cached_property
+    def traits(self) -> Any:
+        """Those that its class states, with the contract's defaults for the rest."""
+        return components.adopt(self.cls, KINDS[self.kind].contract)
+
+    def build(self, **options: object) -> Any:
+        """The component, with its options checked."""
+        group, fields = KINDS[self.kind].group, components.options(self.cls)
+        for option, value in options.items():
+            if option not in fields:
+                valid = ", ".join(fields) or "none"
+                raise InputError(f"the {group} {self.name} has no option '{option}'. Its options: {valid}")
+            for kind, wanted in (int, numbers.Integral), (float, numbers.Real), (str, str):
+                if fields[option].type is kind and not isinstance(value, wanted):
+                    raise InputError(f"{group}.{option} must be of type {kind.__name__}, not {value!r}")
+        return components.adopt(self.cls(**options), KINDS[self.kind].contract)
 
 
 class Registry:
@@ -57,11 +82,15 @@ class Registry:
                 continue
             self.commands += commands
             for entry in entries:
-                self._claims[KINDS[entry.kind][1], entry.name].append(entry)
+                self._claims[KINDS[entry.kind].group, entry.name].append(entry)
+        self._usable = {group: self._unclashing(group) for group in GROUPS}
         self.faults += [_clash(claims) for claims in self._claims.values() if len(claims) > 1]
 
     def entries(self, group: str) -> dict[str, Entry]:
         """The usable components of a config group, by name."""
+        return self._usable[group]
+
+    def _unclashing(self, group: str) -> dict[str, Entry]:
         claims = sorted(self._claims.items())
         return {name: found[0] for (where, name), found in claims if where == group and len(found) == 1}
 
@@ -72,12 +101,7 @@ class Registry:
         if claims:
             raise InputError(_clash(claims))
         choices = ", ".join(self.entries(group)) or "none is installed"
-        if plugin := OUR_PLUGINS.get((group, name)):
-            raise InputError(
-                f"the {group} {name} is not installed. In a clone of the repository, run: "
-                f"pip install ./plugins/{plugin} (installed: {choices})"
-            )
-        raise InputError(f"unknown {group} '{name}'. Choose from: {choices}")
+        raise InputError(f"unknown {group} '{name}'. Choose from: {choices}. Others come with plugins: {INSTALL}")
 
 
 def _offered(point: EntryPoint, package: str, version: str) -> tuple[list[Entry], list[Command]]:
@@ -86,11 +110,11 @@ def _offered(point: EntryPoint, package: str, version: str) -> tuple[list[Entry]
     manager.register(point.load())
     manager.check_pending()
     entries = []
-    for kind, (hook, _, methods) in KINDS.items():
-        for cls in (cls for classes in getattr(manager.hook, hook)() for cls in classes):
-            if not (dataclasses.is_dataclass(cls) and any(hasattr(cls, method) for method in methods)):
-                raise TypeError(f"{cls.__name__} must be a dataclass with a method {' or '.join(methods)}")
-            entries.append(Entry(kind, cls.name, cls, package, version))  # type: ignore[union-attr,arg-type]
+    for name, kind in KINDS.items():
+        for cls in (cls for classes in vars(manager.hook)[kind.hook]() for cls in classes):
+            entries.append(Entry(name, cls.name, cls, package, version))
+            if not (dataclasses.is_dataclass(cls) and components.is_a(cls, kind.contract)):
+                raise TypeError(f"{cls.__name__} must be a dataclass with a method {kind.methods}")
     return entries, [Command(*command) for offered in manager.hook.bcs_commands() for command in offered]
 
 
@@ -107,24 +131,26 @@ def registry() -> Registry:
     return found
 
 
-def build(group: str, name: str, /, **options: Any) -> Any:
-    """The component `name` of a config group, with its options checked."""
-    cls = registry().find(group, name).cls
-    fields = {field.name: field for field in dataclasses.fields(cls)}
-    for option, value in options.items():
-        if option not in fields:
-            valid = ", ".join(fields) or "none"
-            raise InputError(f"the {group} {name} has no option '{option}'. Its options: {valid}")
-        wanted = {int: numbers.Integral, float: numbers.Real, str: str}.get(fields[option].type)  # type: ignore[arg-type]
-        if wanted and not isinstance(value, wanted):
-            kind = fields[option].type.__name__  # type: ignore[union-attr]
-            raise InputError(f"{group}.{option} must be of type {kind}, not {value!r}")
-    return cls(**options)
+def build(group: str, name: str, /, **options: object) -> Any:
+    return registry().find(group, name).build(**options)
 
 
-def get_prior(name: str, **options: Any) -> Any:
+def build_node(group: str, node: Mapping[str, Any]) -> Any:
+    """From a config's node, which holds the name beside the options."""
+    return build(group, node["name"], **{key: value for key, value in node.items() if key != "name"})
+
+
+def baseline_theory() -> str | None:
+    return next((name for name, entry in registry().entries("theory").items() if entry.traits.is_baseline), None)
+
+
+def get_prior(name: str, **options: object) -> Prior:
     return build("prior", name, **options)
 
 
-def get_theory(name: str, **options: Any) -> Any:
+def get_channel(name: str, **options: object) -> Channel:
+    return build("channel", name, **options)
+
+
+def get_theory(name: str, **options: object) -> Theory:
     return build("theory", name, **options)

@@ -4,9 +4,11 @@ from bcs.builtin.any_dimod import AnyDimod
 from bcs.builtin.auto import Auto
 from bcs.builtin.exhaustive import Exhaustive
 from bcs.builtin.learned import Forest, Network, Table
-from bcs.builtin.priors import Bernoulli, Deviation, Flipping
+from bcs.builtin.priors import Deviation, Flipping
 from bcs.builtin.problems import Bernoulli01, File, Gaussian, Hadamard, Image
 from bcs.builtin.selectors import Bayes, Fixed
+from bcs.core.channels import GaussianNoise
+from bcs.core.priors import Bernoulli
 from bcs.hooks import hookimpl
 
 
@@ -28,6 +30,11 @@ def bcs_selectors() -> list[type]:
 @hookimpl
 def bcs_priors() -> list[type]:
     return [Bernoulli, Deviation, Flipping]
+
+
+@hookimpl
+def bcs_channels() -> list[type]:
+    return [GaussianNoise]
 
 
 @hookimpl

@@ -13,6 +13,7 @@ from typing import Any
 
 import numpy as np
 
+from bcs.core.contract import Sampler, implements
 from bcs.core.errors import InputError
 from bcs.core.qubo import Qubo
 from bcs.core.solution import Context
@@ -23,7 +24,7 @@ HOOK = "interrupt_function"  # which a sampler calls between its reads
 
 
 @dataclass
-class AnyDimod:
+class AnyDimod(Sampler):
     """The dimod sampler at the import path `sampler`, called with `options`."""
 
     name = "dimod"
@@ -40,11 +41,11 @@ class AnyDimod:
             cls = pkgutil.resolve_name(self.sampler)
         except (ImportError, AttributeError, ValueError) as error:
             raise InputError(f"solver.sampler={self.sampler} cannot be imported: {error}") from None
-        if not (isinstance(cls, type) and hasattr(cls, "sample")):
+        if not (isinstance(cls, type) and implements(cls, Sampler.sample)):
             raise InputError(f"solver.sampler={self.sampler} is not a sampler's class")
         if any(base.__module__.startswith(BILLED) for base in cls.__mro__):
             raise InputError(
-                f"{self.sampler} can spend Leap time. Use solver=dwave_hybrid, which keeps a budget"
+                f"{self.sampler} can spend Leap time. Use a plugin that keeps a budget for it"
             )
         return cls()
 

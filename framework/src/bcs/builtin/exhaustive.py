@@ -6,27 +6,36 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from bcs.core.contract import Prior, Solver
 from bcs.core.problem import Problem
 from bcs.core.solution import Bid, Context, Solution
 from bcs.core.vectors import all_vectors
 from bcs.verdict.fit import FEW_ROWS, holding
+from bcs.verdict.likelihood import log_likelihoods
 
 MOST_LISTED = 64  # of the vectors that fit stated noise, unless all are asked for
 
 
 @dataclass
-class Exhaustive:
+class Exhaustive(Solver):
     """Tries every vector of a tiny problem. Under noise it gives each bit its exact probability."""
 
     name = "exhaustive"
-    revision = 1
+    revision = 2
     max_n = 14
+    takes_any_channel = True
+
+    def uses(self, prior: Prior) -> bool:
+        return prior.offers(Prior.log_probability)
 
     def bid(self, problem: Problem) -> Bid:
         return Bid(delay=-1)
 
     def solve(self, problem: Problem, ctx: Context) -> Solution:
         vectors = all_vectors(problem.n)
+        if not problem.is_linear:
+            posterior = _posterior(problem, log_likelihoods(problem, vectors))
+            return Solution(posterior, is_posterior=True, is_settled=True)
         # A row of zeros has no errors to speak of, and tells no vector from another.
         errors = np.where(problem.sensing.row_norms > 0, problem.error_scale, np.inf)
         misfits = _squared_misfits(problem, errors)
@@ -39,6 +48,8 @@ class Exhaustive:
             return Solution(
                 _posterior(problem, -misfits / 2), list(fits), is_complete, is_posterior=True, is_settled=True
             )
+        if not problem.prior.is_density_only:
+            close = close[np.argsort(-_log_priors(problem)[close], kind="stable")]
         if len(fits := holding(problem, vectors[close])):
             return Solution(fits[0], list(fits), complete=True)
         if problem.noise_std == 0 or problem.is_exact or problem.m < FEW_ROWS:
@@ -77,14 +88,16 @@ def _in_unknown_noise(problem: Problem) -> np.ndarray:
     return np.logaddexp(likelihoods[0], likelihoods[1] - 2)
 
 
+def _log_priors(problem: Problem) -> np.ndarray:
+    """Of every vector. A density that is not given may be any."""
+    n, prior = problem.n, problem.prior
+    if prior.offers(Prior.log_probability) and not (prior.is_density_only and prior.density is None):
+        return problem.fitted_prior.log_probability(all_vectors(n))
+    return -np.log([math.comb(n, ones) for ones in range(n + 1)])[np.bitwise_count(np.arange(2**n))]
+
+
 def _posterior(problem: Problem, log_likelihoods: np.ndarray) -> np.ndarray:
-    """The probability of each bit. A density that is not given may be any."""
-    n, vectors = problem.n, all_vectors(problem.n)
-    if problem.density is None:
-        by_ones = -np.log([math.comb(n, ones) for ones in range(n + 1)])
-    else:
-        density = min(max(problem.density, 1e-9), 1 - 1e-9)
-        by_ones = np.arange(n + 1) * math.log(density / (1 - density))
-    logs = log_likelihoods + by_ones[np.bitwise_count(np.arange(2**n))]
+    """The probability of each bit."""
+    logs = log_likelihoods + _log_priors(problem)
     weights = np.exp(np.maximum(logs - logs.max(), -100))
-    return np.clip(weights @ vectors / weights.sum(), 0, 1)
+    return np.clip(weights @ all_vectors(problem.n) / weights.sum(), 0, 1)

@@ -1,5 +1,6 @@
 """Selectors that were trained on a search, by default the one that ships with bcs."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import ClassVar
@@ -7,8 +8,11 @@ from typing import ClassVar
 import numpy as np
 
 from bcs.builtin.paths import file_digest, path_field
+from bcs.core.contract import Selector
 from bcs.core.problem import Problem
 from bcs.learning.model import REFERENCE, Model
+
+Predictor = Callable[[Model, np.ndarray], float]
 
 
 @lru_cache(maxsize=8)
@@ -17,17 +21,17 @@ def _load(path: str, digest: str) -> Model:
 
 
 @lru_cache(maxsize=4096)
-def _predict(path: str, digest: str, predictor: str, point: tuple[float, ...]) -> float:
+def _predict(path: str, digest: str, predictor: Predictor, point: tuple[float, ...]) -> float:
     """Kept within the lambdas that the search chose, which a network can overshoot."""
     model = _load(path, digest)
     return float(
-        np.clip(getattr(model, predictor)(np.array(point)), model.table[:, 3].min(), model.table[:, 3].max())
+        np.clip(predictor(model, np.array(point)), model.table[:, 3].min(), model.table[:, 3].max())
     )
 
 
 @dataclass
-class Learned:
-    predictor: ClassVar[str]
+class Learned(Selector):
+    predictor: ClassVar[Predictor]
     model: str | None = path_field()
 
     def __post_init__(self) -> None:
@@ -44,7 +48,7 @@ class Learned:
 
     def select(self, problem: Problem) -> float:
         point = problem.n, problem.alpha, problem.likely_density
-        return problem.sensing.scale * _predict(*self._source, self.predictor, point)
+        return problem.sensing.scale * _predict(*self._source, type(self).predictor, point)
 
 
 @dataclass
@@ -52,7 +56,7 @@ class Forest(Learned):
     """The annealing paper's random forest, on size, alpha and density."""
 
     name = "rf"
-    predictor = "forest"
+    predictor = Model.forest
 
 
 @dataclass
@@ -60,7 +64,7 @@ class Network(Learned):
     """The annealing paper's neural network, on size, alpha and density."""
 
     name = "nn"
-    predictor = "network"
+    predictor = Model.network
 
 
 @dataclass
@@ -68,4 +72,4 @@ class Table(Learned):
     """The searched lambda of the nearest regime."""
 
     name = "table"
-    predictor = "nearest"
+    predictor = Model.nearest

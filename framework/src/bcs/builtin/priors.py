@@ -1,23 +1,10 @@
-"""Laws of the signal, each with the default model that maximum entropy is given."""
+"""Laws of a signal together with a default model that is made from it."""
 
 from dataclasses import dataclass
 
+from bcs.core.contract import Outcome
 from bcs.core.errors import require_range
-from bcs.protocols import Outcome
-
-
-@dataclass
-class Bernoulli:
-    """Independent bits, with no side information."""
-
-    name = "bernoulli"
-    density: float = 0.2
-
-    def __post_init__(self) -> None:
-        require_range("density", self.density, 0, 1)
-
-    def table(self) -> list[Outcome]:
-        return [Outcome(0, self.density, 1 - self.density), Outcome(1, self.density, self.density)]
+from bcs.core.priors import Bernoulli
 
 
 @dataclass
@@ -25,6 +12,7 @@ class Deviation(Bernoulli):
     """Side information: the default model is right on the ones, and epsilon on the zeros."""
 
     name = "deviation"
+    pinned = ("density", "epsilon")
     epsilon: float = 0.2
 
     def __post_init__(self) -> None:
@@ -32,7 +20,8 @@ class Deviation(Bernoulli):
         require_range("epsilon", self.epsilon, 0, 1)
 
     def table(self) -> list[Outcome]:
-        return [Outcome(0, self.epsilon, 1 - self.density), Outcome(1, 1, self.density)]
+        zeros, ones = (row.probability for row in super().table())
+        return [Outcome(0, self.epsilon, zeros), Outcome(1, 1, ones)]
 
 
 @dataclass
@@ -40,6 +29,7 @@ class Flipping(Bernoulli):
     """Side information: the default model is the signal with a share eta flipped, and `floor` for 0."""
 
     name = "flipping"
+    pinned = ("density", "eta", "floor")
     eta: float = 0.05
     floor: float = 1e-8
 
@@ -49,7 +39,8 @@ class Flipping(Bernoulli):
         require_range("floor", self.floor, 1e-100, 1)
 
     def table(self) -> list[Outcome]:
-        ones, zeros, eta = self.density, 1 - self.density, self.eta
+        zeros, ones = (row.probability for row in super().table())
+        eta = self.eta
         return [
             Outcome(0, self.floor, zeros * (1 - eta)),
             Outcome(0, 1, zeros * eta),

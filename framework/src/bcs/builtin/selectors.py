@@ -3,15 +3,18 @@
 import math
 from dataclasses import dataclass
 
+from bcs.core.contract import Selector
 from bcs.core.errors import InputError, require_range
 from bcs.core.problem import Problem
+from bcs.core.qubo import FREEZING, rarity, temperature
 
 
 @dataclass
-class Fixed:
+class Fixed(Selector):
     """The given lambda, as it is."""
 
     name = "fixed"
+    pinned = ("value",)
     value: float = 0.05
 
     def __post_init__(self) -> None:
@@ -23,18 +26,15 @@ class Fixed:
 
 
 @dataclass
-class Bayes:
+class Bayes(Selector):
     """The prior's log odds at the temperature where annealing freezes; negative for dense signals."""
 
     name = "bayes"
-    temperature: float = 0.1  # as a share of a column's mean squared norm
+    pinned = ("temperature",)
+    temperature: float = FREEZING  # as a share of a column's mean squared norm
 
     def __post_init__(self) -> None:
         require_range("selector.temperature", self.temperature, 0)
 
     def select(self, problem: Problem) -> float:
-        column = (problem.sensing.scale or 1) * max(problem.m, 1) / problem.n
-        density = min(max(problem.likely_density, 0.25 / problem.n), 1 - 0.25 / problem.n)
-        # Noise is a temperature of its own: the likelihood is exp(-|A x - y|^2 / (2 sigma^2)).
-        temperature = max(self.temperature * column, 2 * (problem.noise_std or 0) ** 2)
-        return temperature * math.log((1 - density) / density)
+        return temperature(problem, self.temperature) * rarity(problem)

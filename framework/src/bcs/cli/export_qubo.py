@@ -7,13 +7,13 @@ import click
 import numpy as np
 
 from bcs.cli import config
+from bcs.core.contract import Prior, Sampler
 from bcs.core.errors import InputError, require_range
 from bcs.core.qubo import Qubo
 from bcs.files import atomic, check_output, read_system
-from bcs.registry import build
+from bcs.registry import build_node
 from bcs.results.store import named_files
 from bcs.solving.inputs import as_problems
-from bcs.solving.sampling import MAX_N
 from bcs.solving.trial import draw
 
 FORMATS = (".bqm", ".coo", ".npz")
@@ -40,15 +40,18 @@ def command(arguments: tuple[str, ...], output: Path) -> None:
     block = config.single(text for text in arguments if text not in files)
     check_output(output, [*files, *named_files(block.config)])
     if files:
+        if any(text.startswith(("prior", "channel")) for text in arguments if text not in files):
+            raise InputError("prior= and channel= go with a generated problem, or with problem=file")
         system = read_system(*files)
         problem, *more = as_problems(system.A, system.y)
         if more:
             raise InputError(f"a QUBO holds one right-hand side, and y has {len(more) + 1}")
     else:
         problem = draw(block.first, 0)[0].problem
-    require_range("the number of unknowns of a QUBO", problem.n, 1, MAX_N)
-    options = dict(block.config["selector"])
-    lam = float(build("selector", options.pop("name"), **options).select(problem))
+    require_range("the number of unknowns of a QUBO", problem.n, 1, Sampler.max_n)
+    if not (problem.is_linear and problem.prior.offers(Prior.qubo_terms)):
+        raise InputError("a QUBO holds only the Gaussian channel, and a prior that has quadratic terms")
+    lam = float(build_node("selector", block.config["selector"]).select(problem))
     qubo = Qubo.of(problem, lam)
 
     with atomic(output) as temporary, temporary.open("wb") as file:

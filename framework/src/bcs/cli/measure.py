@@ -9,12 +9,12 @@ import click
 import numpy as np
 
 from bcs import files
+from bcs.builtin.problems import find_ensemble
 from bcs.cli.solve import DECIMALS
 from bcs.core.errors import InputError, require_range
 from bcs.core.limits import MAX_ENTRIES, enough_memory
 from bcs.core.sensing import Sensing
 from bcs.files.images import IMAGES
-from bcs.registry import build, registry
 
 
 @click.command("measure")
@@ -55,11 +55,7 @@ def command(
     """
     require_range("--alpha", alpha, 0, 1)
     require_range("--noise-std", noise_std, 0)
-    matrices = [
-        name for name, entry in registry().entries("problem").items() if hasattr(entry.cls, "measure")
-    ]
-    if matrix not in matrices:
-        raise InputError(f"unknown --matrix '{matrix}'. Choose from: {', '.join(matrices)}")
+    ensemble = find_ensemble(matrix, "--matrix")
     if len(outputs) > 2 or len({Path(path).resolve() for path in outputs}) < len(outputs):
         raise InputError("give -o once, or twice with different files: for A, then for y")
     for path in outputs:
@@ -74,13 +70,13 @@ def command(
     if m * n > MAX_ENTRIES:
         raise InputError(
             f"A would be {m:,} x {n:,}, past the limit of {MAX_ENTRIES:,} stored entries. Reduce an image "
-            "with --size, or use `bcs run problem=image problem.matrix=hadamard solver=ep`, which stores no A"
+            "with --size, or use `bcs run problem=image problem.matrix=hadamard`, which stores no A"
         )
     files.check_writable(outputs[0], (m, n))
 
     rng = np.random.default_rng(seed)
     with enough_memory(f"A, which is {m:,} x {n:,}", 8 * m * n):
-        A = Sensing(build("problem", matrix).matrix(m, n, rng)).dense
+        A = Sensing(ensemble().matrix(m, n, rng)).dense
     y = A @ x.ravel() + noise_std * rng.standard_normal(m)
     if len(outputs) == 1:
         files.write_variables(outputs[0], {"A": A, "y": y})

@@ -2,12 +2,14 @@
 
 import click
 
+from bcs.builtin.auto import candidates
 from bcs.cli.terminal import print_table, spinner
+from bcs.core.contract import Algorithm
 from bcs.core.errors import InputError, require_range
 from bcs.registry import build, registry
 from bcs.solving.advice import measurements_needed
 from bcs.solving.cell import Cell, Spec
-from bcs.solving.method import max_n, takes_selector
+from bcs.solving.method import takes_selector
 from bcs.sweep.planning import measure_need
 
 MOST_TRIED = 2_000  # unknowns
@@ -44,21 +46,16 @@ def command(
     build("problem", "hadamard", n=n, noise_std=noise_std)
     require_range("--time-limit", time_limit, 0)
     prior = Spec.of("prior", {"name": "bernoulli", "density": density})
-    members = [
-        name
-        for name, entry in registry().entries("solver").items()
-        if hasattr(entry.cls, "bid") or hasattr(entry.cls, "effort")
-    ]
 
     def line(name: str) -> tuple[str, str, str]:
-        solver = build("solver", name)
-        if hasattr(solver, "charge") and solver.charge(n):
+        solver: Algorithm = build("solver", name)
+        if solver.charge(n):
             raise InputError(f"{name} costs money, and planning would take dozens of solves")
-        if n > max_n(solver):
-            return name, "-", f"takes at most {max_n(solver):,} unknowns"
-        theory = getattr(solver, "theory", None)
+        if n > solver.max_n:
+            return name, "-", f"takes at most {solver.max_n:,} unknowns"
+        theory = solver.theory
         predicts = theory in registry().entries("theory") and not (noise_std or takes_selector(solver))
-        predicted = f"{measurements_needed(n, density, str(theory)):,} ({theory})" if predicts else "-"
+        predicted = f"{measurements_needed(n, density, theory):,} ({theory})" if predicts else "-"
         if not seconds or n > MOST_TRIED:
             return name, predicted, "not tried"
 
@@ -79,7 +76,7 @@ def command(
 
     lines = []
     with spinner() as progress:
-        for name in solvers or ["auto", *members]:
+        for name in solvers or ["auto", *candidates()]:
             progress(name)
             lines.append(line(name))
     print_table(("solver", "by theory", "by trial"), lines)
@@ -88,5 +85,4 @@ def command(
         f"within {time_limit:g} s each."
     )
     if noise_std:
-        noiseless = measurements_needed(n, density, "amp")
-        click.echo(f"The theories are for exact data. Without noise, ep needs {noiseless:,}.")
+        click.echo("The theories are for exact data. Leave out --noise-std to see their figures.")

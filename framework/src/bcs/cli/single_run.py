@@ -2,7 +2,6 @@
 
 import json
 from pathlib import Path
-from typing import Any
 
 import click
 import numpy as np
@@ -10,15 +9,15 @@ import numpy as np
 from bcs.cli import config
 from bcs.cli.terminal import duration, spinner
 from bcs.core.cores import all_threads
-from bcs.core.errors import InputError, SolverError
-from bcs.core.forecast import Forecast
+from bcs.core.errors import InputError, SolverError, describe
+from bcs.core.priors import has_side_information
 from bcs.core.problem import Instance
 from bcs.core.solution import Context
-from bcs.registry import build, registry
+from bcs.registry import build_node, registry
 from bcs.results.columns import Row
 from bcs.results.store import Store
 from bcs.solving import trial
-from bcs.solving.advice import hints
+from bcs.solving.advice import hints, unused_hint
 from bcs.solving.cell import Cell, component
 from bcs.sweep.engine import charge
 from bcs.sweep.grid import Block, Config
@@ -50,7 +49,7 @@ def run_trials(settings: Config, priced: list[int], alone: bool) -> None:
             rows.append(row)
         notes += [f"picture: {picture}"] if picture.exists() and len(rows) == settings["trials"] else []
 
-    lines = [_title(rows[0]), "  " + _outcome(rows)]
+    lines = [_title(cell, rows[0]), "  " + _outcome(rows)]
     if prediction := _prediction(cell, settings["theory"]):
         lines.append(f"  {prediction}")
     reused = " (stored earlier)" if len(stored) == len(rows) else ""
@@ -67,19 +66,20 @@ def _solve(cell: Cell, row: Row, store: Store, picture: Path, alone: bool) -> li
     except InputError:
         raise
     except Exception as error:
-        store.append([row | {"error": trial.describe(error)}])
-        failure = SolverError(f"{cell.solver.name} failed: {trial.describe(error)}")
+        store.append([row | {"error": describe(error)}])
+        failure = SolverError(f"{cell.solver.name} failed: {describe(error)}")
         if not alone:  # Hydra raises a job's error only when all jobs have ended
-            click.echo(f"{_title(row)}\n  {failure}", err=True)
+            click.echo(f"{_title(cell, row)}\n  {failure}", err=True)
         raise failure from None
     row |= outcome
-    if answer.solution.info.get("limit") == "interrupted":
-        click.echo(f"{_title(row)}\n  {_outcome([row])}")
+    if answer.was_interrupted:
+        click.echo(f"{_title(cell, row)}\n  {_outcome([row])}")
         raise KeyboardInterrupt
     store.append([row])
     if instance.shape:
         _draw(picture, instance, answer.solution.estimate)
-    return [hint for hint in hints(answer) if "--" not in hint]
+    solver = trial.method(cell.solver, cell.selector, cell.time_limit).solver
+    return [hint for hint in hints(answer) if "--" not in hint] + unused_hint(solver, instance.problem)
 
 
 def _draw(path: Path, instance: Instance, estimate: np.ndarray) -> None:
@@ -88,11 +88,13 @@ def _draw(path: Path, instance: Instance, estimate: np.ndarray) -> None:
     draw_recovery(path, instance, estimate)
 
 
-def _title(row: Row) -> str:
+def _title(cell: Cell, row: Row) -> str:
     solver = row["solver"] + (f" ({row['note']})" if row["note"] else "")
     sizes = [f"{name}={row[name]}" for name in ("n", "m") if name in row]
     sizes += [f"{name}={row[name]:.4g}" for name in ("alpha", "density", "noise_std") if row.get(name)]
-    prior = "" if row["prior"] == "bernoulli" else f", prior {row['prior']} (side information)"
+    prior = "" if row["prior"] == "bernoulli" else f", prior {row['prior']}"
+    prior += " (side information)" * has_side_information(component(cell.prior))
+    prior += f", channel {row['channel']}" * cell.has_channel
     selector = f", selector {row['selector']}" if row.get("selector") and row.get("lam") is not None else ""
     return f"{solver}{selector} on {row['problem']} {' '.join(sizes)}{prior}"
 
@@ -115,21 +117,19 @@ def _outcome(rows: list[Row]) -> str:
     return f"{row['status']}: " + ", ".join(parts)
 
 
-def _prediction(cell: Cell, chosen: dict[str, Any] | None) -> str | None:
+def _prediction(cell: Cell, chosen: Config | None) -> str | None:
     """What the chosen theory, or else the solver's own, says of this setting."""
-    source, prior = component(cell.problem), component(cell.prior)
-    own = getattr(component(cell.solver), "theory", None)
-    applies = source.name == "gaussian" and own in registry().entries("theory")
-    if not hasattr(source, "alpha") or not (chosen or applies):
+    alpha, own = cell.source.alpha, component(cell.solver).theory
+    applies = cell.problem.name == "gaussian" and own in registry().entries("theory")
+    if alpha is None or not (chosen or applies):
         return None
-    options = dict(chosen or {"name": own})
-    theory = build("theory", options.pop("name"), **options)
-    forecast = Forecast.of(theory, source)
+    forecast = cell.forecast(build_node("theory", chosen or {"name": own}))
     if forecast.objection:
         return forecast.objection if chosen else None
-    if forecast.noise_std:
-        return f"theory {theory.name}, for large n: MSE {forecast.mse(prior, source.alpha):.3g}"
-    critical = theory.critical_alpha(prior)
-    is_clear = source.alpha >= max(critical, 0.5) and not chosen  # of any error, which then needs no solving
-    mse = f", MSE {theory.mse(prior, source.alpha):.3g}" if hasattr(theory, "mse") and not is_clear else ""
-    return f"theory {theory.name}, for large n: exact above alpha={critical:.3f}{mse}"
+    claims = []
+    if (critical := forecast.critical_alpha()) is not None:
+        claims.append(f"exact above alpha={critical:.3f}")
+    is_clear = critical is not None and alpha >= max(critical, 0.5) and not chosen  # and needs no solving
+    if forecast.has_mse and not is_clear:
+        claims.append(f"MSE {forecast.mse(alpha):.3g}")
+    return f"theory {forecast.theory.name}, for large n: {', '.join(claims)}"

@@ -30,11 +30,11 @@ def level(word: str) -> float:
     return int(value) if value.is_integer() and abs(value) < 2**53 else value
 
 
-def complete_words(ctx: click.Context, param: click.Parameter, incomplete: str) -> list[Any]:
+def complete_words(ctx: click.Context, param: click.Parameter, incomplete: str) -> list[str] | list[CompletionItem]:
     """Overrides once a word has come as far as a dot or an equals sign, and file names otherwise."""
     from bcs.cli.config import complete_overrides
 
-    is_override = re.match(r"(solver|selector)[.=]", incomplete)
+    is_override = re.match(r"(solver|selector|prior|channel)[.=]", incomplete)
     return complete_overrides(ctx, param, incomplete) if is_override else [CompletionItem(incomplete, "file")]
 
 
@@ -86,10 +86,10 @@ def command(
     \b
       bcs solve A.csv y.csv -o x.csv
       bcs solve data.mat --levels -1 1 --json
-      bcs solve ms_08_100_000.dat --time-limit 60 solver=lattice
+      bcs solve ms_08_100_000.dat --time-limit 60
 
     Reads CSV, TSV and whitespace text, .xlsx, .npy, .npz, .mat, .h5, .mtx and `m n` systems. KEY=VALUE
-    chooses a solver or a selector and sets its options, as in `bcs run`. Exits with 3 if nothing fits.
+    chooses a solver, selector, prior or channel and sets its options, as in `bcs run`. Exits with 3 if nothing fits.
     """
     overrides = [word for word in words if OVERRIDE.fullmatch(word) and not os.path.exists(word)]
     paths = [word for word in words if word not in overrides]
@@ -127,7 +127,7 @@ def command(
     elif output and is_written:
         _write(output, result, system, shape, options["levels"], options["find_all"])
     if as_json:
-        named = {key: names for key in ("names", "y_names") if (names := getattr(system, key))}
+        named = {key: names for key, names in (("names", system.names), ("y_names", system.y_names)) if names}
         click.echo(json.dumps(result.as_dict() | named))
     else:
         for key, text in Summary(

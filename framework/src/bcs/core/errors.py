@@ -2,7 +2,7 @@
 
 import math
 import numbers
-from collections.abc import Sequence
+from collections.abc import Sequence, Sized
 
 
 class InputError(ValueError):
@@ -15,6 +15,10 @@ class SolverError(RuntimeError):
 
 class OutOfTime(SolverError):
     """The deadline passed before there was any answer. A sampler may raise it, and a solver catches it."""
+
+
+def describe(error: BaseException) -> str:
+    return str(error) if isinstance(error, InputError | SolverError) else f"{type(error).__name__}: {error}"
 
 
 def require_range(name: str, value: float, low: float, high: float = math.inf) -> None:
@@ -32,6 +36,6 @@ def require_annealing_options(reads: int, sweeps: int, beta_range: Sequence[floa
     require_range("solver.sweeps", sweeps, 1, 100_000_000)
     if beta_range is None:
         return
-    pair = hasattr(beta_range, "__len__") and len(beta_range) == 2
+    pair = isinstance(beta_range, Sized) and len(beta_range) == 2
     if not (pair and 0 < beta_range[0] <= beta_range[1] < math.inf):
         raise InputError(f"solver.beta_range must be [hot, cold] with 0 < hot <= cold, not {beta_range}")

@@ -1,46 +1,53 @@
 """What a theory may be asked about a setting."""
 
-import inspect
 from dataclasses import dataclass
-from typing import Any
 
+from bcs.core.channels import GaussianNoise
+from bcs.core.contract import Channel, Prior, Theory, implements
 from bcs.core.errors import InputError
 
 
 @dataclass(frozen=True)
 class Forecast:
-    """A theory applied to the problem of this name, with this much noise."""
+    """A theory applied to the problem of this name, with this prior and channel."""
 
-    theory: Any
+    theory: Theory
     problem: str
-    noise_std: float = 0.0
+    prior: Prior
+    channel: Channel
 
-    @classmethod
-    def of(cls, theory: Any, source: Any) -> "Forecast":
-        return cls(theory, source.name, getattr(source, "noise_std", None) or 0.0)
+    @property
+    def is_exact(self) -> bool:
+        return isinstance(self.channel, GaussianNoise) and not self.channel.noise_std
+
+    @property
+    def has_mse(self) -> bool:
+        return implements(self.theory, Theory.mse if self.is_exact else Theory.noisy_mse)
 
     @property
     def objection(self) -> str | None:
         """Why the theory says nothing here."""
-        name, problems = self.theory.name, getattr(self.theory, "problems", (self.problem,))
-        if self.problem not in problems:
-            return f"the theory {name} holds for problem={' or '.join(problems)}, and not for {self.problem}"
-        mse = getattr(self.theory, "mse", None)
-        if self.noise_std and not (mse and "noise_std" in inspect.signature(mse).parameters):
-            return f"the theory {name} holds for exact data, and not under noise. theory=amp covers noise"
+        holds, problems = f"the theory {self.theory.name} holds for", self.theory.problems
+        if problems and self.problem not in problems:
+            return f"{holds} problem={' or '.join(problems)}, and not for {self.problem}"
+        if not self.prior.is_independent:
+            return f"{holds} independent bits, and not for prior={self.prior.name}"
+        if not (self.is_exact or self.has_mse):
+            return f"{holds} exact data, and not under noise or through a channel"
         return None
 
     def require(self) -> None:
         if reason := self.objection:
             raise InputError(reason)
 
-    def critical_alpha(self, prior: Any) -> float | None:
-        """None under noise, which leaves some error at every alpha."""
+    def critical_alpha(self) -> float | None:
+        """None unless the data are exact, as noise leaves some error at every alpha."""
         self.require()
-        return None if self.noise_std else float(self.theory.critical_alpha(prior))
+        return float(self.theory.critical_alpha(self.prior)) if self.is_exact else None
 
-    def mse(self, prior: Any, alpha: float) -> float | None:
+    def mse(self, alpha: float) -> float | None:
         """None if the theory gives only a threshold."""
         self.require()
-        noise = {"noise_std": self.noise_std} if self.noise_std else {}
-        return float(self.theory.mse(prior, alpha, **noise)) if hasattr(self.theory, "mse") else None
+        theory, prior = self.theory, self.prior
+        mse = theory.mse(prior, alpha) if self.is_exact else theory.noisy_mse(prior, self.channel, alpha)
+        return None if mse is None else float(mse)

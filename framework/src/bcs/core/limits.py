@@ -23,7 +23,7 @@ def require_size(what: str, rows: int, columns: int, stored: int | None = None) 
     if entries > MAX_ENTRIES:
         raise InputError(
             f"{what} is {rows:,} x {columns:,}, past the limit of {MAX_ENTRIES:,} stored entries. "
-            "solver=ep takes this size as a sparse matrix or an operator, such as problem=hadamard"
+            "Give this size as a sparse matrix or an operator, such as problem=hadamard"
         )
     if 8 * entries > SMALL and 8 * entries > _memory_limit():
         raise _shortage(f"{what.rstrip(',')}, which is {rows:,} x {columns:,}", 8 * entries)
@@ -52,7 +52,7 @@ def _shortage(what: str, needs: int) -> InputError:
     limit = f" The limit here is {_memory_limit() / 1e9:.3g} GB." if _memory_limit() < 2**60 else ""
     return InputError(
         f"there is not enough memory for {what}{size}.{limit} "
-        "Allow more, or use solver=ep with a sparse matrix or an operator, such as problem=hadamard"
+        "Allow more, or use a sparse matrix or an operator, such as problem=hadamard"
     )
 
 

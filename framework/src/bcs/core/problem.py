@@ -7,25 +7,21 @@ from functools import cached_property
 
 import numpy as np
 
-from bcs.core.decimals import (
-    WHOLE_IN_DOUBLE,
-    WHOLE_IN_SINGLE,
-    are_single,
-    are_whole,
-    decimal_places,
-    hidden_rounding,
-)
-from bcs.core.precision import EPSILON, SINGLE, Precision, grid_steps, infer_precision
+from bcs.core.channels import GaussianNoise, Rescaled, stated_channel
+from bcs.core.contract import Channel, Prior
+from bcs.core.decimals import decimal_places
+from bcs.core.equations import Equations
+from bcs.core.errors import InputError
+from bcs.core.precision import Precision
+from bcs.core.priors import stated_prior
 from bcs.core.sensing import Matrix, Sensing
 
-SHORT_PLACES = 4
 
+class Problem(Equations):
+    """Find x in {0, 1}^n, which was drawn from `prior`, mixed by `sensing`, and read as y through `channel`.
 
-class Problem:
-    """Find x in {0, 1}^n with A x = y. `density` and `noise_std` are None when they are not known.
-
-    `exact` says that the digits of A and y carry no rounding and no noise. Whole numbers that are too long
-    for a float are kept in `long_integers`, as Python's own, and A and y then only come close to them.
+    `density`, `default_model` and `noise_std` are the short way to state the usual prior and channel, and to
+    read them. They are None when they are not known.
     """
 
     def __init__(
@@ -38,41 +34,42 @@ class Problem:
         y_precision: Precision | None = None,
         *,
         exact: bool = False,
+        prior: Prior | None = None,
+        channel: Channel | None = None,
     ) -> None:
-        self.sensing = A if isinstance(A, Sensing) else Sensing(A)
-        self.A, self.m, self.n = self.sensing.A, self.sensing.m, self.sensing.n
-        self.y = y
-        self.density = density
-        self.noise_std = 0.0 if exact else noise_std
-        self.default_model = default_model
-        self.y_precision = y_precision or precision_of_sums(self.sensing, y)
-        self.long_integers: tuple[np.ndarray, np.ndarray] | None = None
-        self.long_unit = Fraction(1)  # what they count, in the units of the user's y
-        self._is_stated_exact = exact
+        self.prior = stated_prior(prior, density, default_model)
+        self.density, self.default_model = self.prior.density, self.prior.default_model
+        self.channel = stated_channel(channel, noise_std)
+        self.is_linear = isinstance(self.channel, GaussianNoise)  # y = A x, with Gaussian noise or none
+        noise_std = self.channel.noise_std if isinstance(self.channel, GaussianNoise) else None
+        super().__init__(A if isinstance(A, Sensing) else Sensing(A), y, noise_std, y_precision, exact)
+        if not self.is_linear:  # y is no sum, so its digits say nothing
+            self.is_exact, self.places, self.integer_form = False, None, None
 
     @classmethod
     def of_long_integers(
-        cls,
-        sensing: Sensing,
-        y: np.ndarray,
-        integers: tuple[np.ndarray, np.ndarray],
-        unit: Fraction,
-        density: float | None,
-        default_model: np.ndarray | None,
+        cls, sensing: Sensing, y: np.ndarray, integers: tuple[np.ndarray, np.ndarray], unit: Fraction, prior: Prior
     ) -> "Problem":
-        problem = cls(sensing, y, density, None, default_model, Precision(), exact=True)
+        problem = cls(sensing, y, y_precision=Precision(), exact=True, prior=prior)
         problem.long_integers, problem.long_unit = integers, unit
         return problem
 
-    @property
-    def alpha(self) -> float:
-        return self.m / self.n
+    def require_readings(self) -> None:
+        if reason := self.channel.declines(self.y):
+            raise InputError(f"y cannot have come through the channel {self.channel.name}: {reason}")
+
+    @cached_property
+    def fitted_prior(self) -> Prior:
+        """The prior, with whatever it leaves open estimated from y."""
+        return self.prior.fitted(self)
 
     @cached_property
     def likely_density(self) -> float:
         """The given density, or else the likeliest one if y were Gaussian about A x's mean."""
         if self.density is not None:
             return self.density
+        if not self.is_linear:
+            return self.linearised.likely_density
         sensing = self.sensing
         sums = sensing.row_sums * sensing.row_weights
         y = self.y * sensing.row_weights
@@ -83,102 +80,35 @@ class Problem:
         misfit = y @ y - 2 * grid * (y @ sums) + grid**2 * (sums @ sums)
         return float(grid[np.argmin(misfit / variance + self.m * np.log(variance))]) if self.m else 0.5
 
-    @cached_property
-    def rounding(self) -> np.ndarray:
-        """For each row, the standard deviation that rounding alone gives to A x - y at the true x."""
-        of_A, of_y, norms = self.sensing.precision, self.y_precision, self.sensing.row_norms
-        if self.is_integer:
-            of_A = of_y = Precision()
-        # Summing in floating point rounds about as often as there are levels of partial sums.
-        spread = (of_A.relative + 2 * EPSILON) * norms + (of_y.relative + 2 * EPSILON) * np.abs(self.y)
-        return spread + np.sqrt((of_A.absolute**2 * self.n + of_y.absolute**2) / 3)
-
-    @cached_property
-    def error_scale(self) -> np.ndarray:
-        """For each row, the size of A x - y at the true x: from noise, rounding and arithmetic."""
-        unit = SINGLE if self.y_precision.relative == SINGLE and not self.is_integer else 32 * EPSILON
-        arithmetic = unit * math.sqrt(self.n) / 4 * (self.sensing.row_norms + np.abs(self.y))
-        return np.hypot(self.rounding + arithmetic, self.noise_std or 1e-300)
-
     @property
-    def tolerance(self) -> float:
-        """x fits if |(A x - y) / error_scale| is at most this. Noise exceeds it less than once in 1,000."""
-        return math.sqrt(self.m + 2 * math.sqrt(7 * self.m) + 14)
-
-    def is_ruled_out_by(self, weights: np.ndarray) -> bool:
-        """Whether this sum of the equations asks for more than any x in [0, 1]^n gives: nothing fits."""
-        beyond = weights @ self.y - np.maximum(self.A.T @ weights, 0).sum()
-        return bool(beyond > self.tolerance * np.linalg.norm(weights * self.error_scale))
+    def linearised(self) -> "Problem":
+        """A linear problem with Gaussian noise that says about as much of x, before any search."""
+        return self if self.is_linear else self._linearised
 
     @cached_property
-    def places(self) -> int | None:
-        """The decimal places in which A and y are written, if they are decimals whose sums a float holds."""
-        sensing = self.sensing
-        if sensing.places is None or self.long_integers:
-            return None
-        bound = math.sqrt(self.n) * float(sensing.row_norms.max(initial=0))
-        of_y = decimal_places(self.y, self.y_precision, dust=16 * EPSILON * bound)
-        if of_y is None:
-            return None
-        places, largest = max(sensing.places, of_y), float(np.abs(self.y).max(initial=0))
-        most = WHOLE_IN_DOUBLE / 10.0**places / (16 if places else 1)
-        return places if largest + bound < most or largest + sensing.cancellation.max() < most else None
-
-    @cached_property
-    def step(self) -> float | None:
-        """In decimal arithmetic, A x - y is a multiple of this."""
-        return None if self.places is None else 10.0**-self.places
-
-    @property
-    def has_short_decimals(self) -> bool:
-        """Whether A and y are written as briefly as money is."""
-        return self.places is not None and (self.places <= SHORT_PLACES or self.sensing.precision.is_full)
-
-    @cached_property
-    def is_exact(self) -> bool:
-        """Whether the data are free of rounding and noise: by the user's word, or as whole numbers."""
-        if self._is_stated_exact:
-            return True
-        are_counts = self.sensing.is_integer and self.y_precision.is_full and are_whole(self.y)
-        return not self.noise_std and are_counts and self.places == 0
-
-    @cached_property
-    def is_integer(self) -> bool:
-        """Whether A and y hold whole numbers of `step`, which x must reproduce exactly."""
-        return self.is_exact and self.step is not None
-
-    @cached_property
-    def integer_form(self) -> tuple[np.ndarray, np.ndarray] | None:
-        """The same system in whole numbers, if it is one up to a factor on each row. A is dense."""
-        if self.is_exact and self.step is not None:
-            A, step = self.sensing.dense, self.step
-            counts = self.sensing.shared(("counts", step), lambda: A if step == 1 else np.rint(A / step))
-            return counts, np.rint(self.y / step)
-        if self.noise_std or self.sensing.generic or not self.sensing.precision.is_full:
-            return None
-        if self.long_integers or (self.sensing.is_integer and are_whole(self.y)):
-            return None  # they only look whole, or else they would be exact
-        A = self.sensing.dense
-        steps = self.sensing.shared("grid steps", lambda: grid_steps(np.column_stack([np.zeros(self.m), A])))
-        scaled = (
-            np.column_stack([A, self.y]) / np.where(steps > 0, steps, 1 / self.sensing.row_weights)[:, None]
-        )
-        whole = np.rint(scaled)
-        return (whole[:, :-1], whole[:, -1]) if np.allclose(scaled, whole, rtol=1e-9, atol=1e-9) else None
+    def _linearised(self) -> "Problem":
+        density = float(np.mean(self.prior.chances(self.n)) if self.density is not None else 0.5)
+        mean = density * self.sensing.row_sums
+        variance = density * (1 - density) / self.sensing.row_weights**2
+        after, variance_after = self.channel.posterior(self.y, mean, variance)
+        gain = min(max(float(np.sum(1 - variance_after / variance)) / max(self.m, 1), 0.01), 1)
+        noise_std = math.sqrt(density * (1 - density) * self.sensing.scale * (1 / gain - 1))
+        return Problem(self.sensing, mean + (after - mean) / gain, None, noise_std, prior=self.prior)
 
     def taken_exactly(self) -> "Problem":
         """The same problem, with its digits taken as exact."""
-        twin = Problem(
-            self.sensing, self.y, self.density, None, self.default_model, self.y_precision, exact=True
-        )
+        twin = Problem(self.sensing, self.y, y_precision=self.y_precision, exact=True, prior=self.prior)
         twin.places, twin.step = self.places, self.step
         return twin
 
     def in_bits(self, low: float, high: float) -> "Problem":
         """The problem for the bits b, when x = low + (high - low) b."""
         sensing, span, largest = self.sensing, high - low, max(abs(low), abs(high))
+        if not self.is_linear:
+            channel = Rescaled(self.channel, low * sensing.row_sums, span)
+            return Problem(sensing, self.y, prior=self.prior, channel=channel)
         y, noise_std = (self.y - low * sensing.row_sums) / span, self.noise_std and self.noise_std / abs(span)
-        bits = Problem(sensing, y, self.density, noise_std, self.default_model, self.y_precision)
+        bits = Problem(sensing, y, None, noise_std, None, self.y_precision, prior=self.prior)
         of_levels = decimal_places(np.array([low, high]), Precision())
         reach = largest * math.sqrt(self.n) * float(sensing.row_norms.max(initial=0))
         if self.places is None or of_levels is None or reach * 10.0 ** (self.places + of_levels) > 2**48:
@@ -194,18 +124,6 @@ class Problem:
         return bits
 
 
-def precision_of_sums(sensing: Sensing, y: np.ndarray) -> Precision:
-    """How precise y is. Sums of large floats look whole although they were rounded."""
-    precision, entries = infer_precision(y), sensing.entries
-    if entries is None or not (precision.is_full and sensing.is_integer and are_whole(y)):
-        return precision
-    may_cancel = math.sqrt(sensing.n) * sensing.row_norms.max(initial=0) > WHOLE_IN_SINGLE
-    if may_cancel and are_single(y) and are_single(entries):
-        is_rounded = np.any(np.abs(y) + sensing.cancellation > WHOLE_IN_SINGLE)
-        return Precision(SINGLE) if is_rounded else hidden_rounding(y)
-    return hidden_rounding(y)
-
-
 @dataclass(frozen=True)
 class Instance:
     """A problem with its true signal, if that is known, and the signal's shape if it is an image."""
@@ -213,3 +131,4 @@ class Instance:
     problem: Problem
     signal: np.ndarray | None
     shape: tuple[int, int] | None = None
+    is_recorded: bool = False  # y was measured, so a channel describes it and does not make it

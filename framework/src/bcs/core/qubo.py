@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from bcs.core.contract import Prior
 from bcs.core.errors import SolverError
 from bcs.core.limits import enough_memory
 from bcs.core.problem import Problem
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
     import dimod
 
 PRODUCT_SECONDS = 6e-11  # nominal, to multiply and add once within a product of matrices
+FREEZING = 0.1  # the temperature at which annealing freezes, as a share of a column's mean squared norm
 BAND = 4_000_000  # entries in the rows of one tile, whose fresh memory is slow to touch
 
 
@@ -29,13 +31,21 @@ class Qubo:
 
     @classmethod
     def of(cls, problem: Problem, lam: float, ctx: Context | None = None) -> "Qubo":
-        """lam sum(x) + |A x - y|^2. With `ctx`, a large one raises `OutOfTime` at the deadline."""
+        """lam sum(x) + |A x - y|^2, and what the prior says beyond a density, for which lam stands.
+
+        With `ctx`, a large one raises `OutOfTime` at the deadline.
+        """
         A, y = problem.sensing.dense, problem.y
         with enough_memory(f"the QUBO of {problem.n:,} unknowns", 8 * problem.n**2):
             matrix = _gram(A, ctx or Context())
         diagonal = matrix.reshape(-1)[:: problem.n + 1]
         scale = float(diagonal.sum()) / problem.n
         diagonal += lam - 2 * (y @ A)
+        if not problem.prior.is_density_only and problem.prior.offers(Prior.qubo_terms):
+            terms, weight = problem.fitted_prior.qubo_terms(problem.n), temperature(problem)
+            receiver = diagonal if terms.ndim == 1 else matrix
+            receiver[:] = receiver + weight * terms
+            diagonal -= weight * rarity(problem)
         return cls(matrix, float(y @ y), scale)
 
     def energies(self, states: np.ndarray) -> np.ndarray:
@@ -57,6 +67,19 @@ class Qubo:
         if not len(samples) or not np.array_equal(np.sort(variables), np.arange(len(self.matrix))):
             raise SolverError("the sampler did not return a value for every variable")
         return samples.record.sample[:, np.argsort(variables)]
+
+
+def temperature(problem: Problem, freezing: float = FREEZING) -> float:
+    """What one nat of the prior weighs against |A x - y|^2."""
+    column = (problem.sensing.scale or 1) * max(problem.m, 1) / problem.n
+    # Noise is a temperature of its own: the likelihood is exp(-|A x - y|^2 / (2 sigma^2)).
+    return max(freezing * column, 2 * (problem.noise_std or 0) ** 2)
+
+
+def rarity(problem: Problem) -> float:
+    """The log of the odds against a 1, at the likely density."""
+    density = min(max(problem.likely_density, 0.25 / problem.n), 1 - 0.25 / problem.n)
+    return math.log((1 - density) / density)
 
 
 def _gram(A: np.ndarray, ctx: Context) -> np.ndarray:

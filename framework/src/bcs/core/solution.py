@@ -3,11 +3,15 @@
 import math
 import time
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import Any
 
 import numpy as np
+
+from bcs.core.errors import SolverError
+
+MOST_SHARE = 100
 
 
 class Status(StrEnum):
@@ -19,6 +23,13 @@ class Status(StrEnum):
     @property
     def is_fit(self) -> bool:
         return self in (Status.RECOVERED, Status.FITS)
+
+
+class Limit(StrEnum):
+    """What cut a solve short."""
+
+    TIME = "time"
+    INTERRUPTED = "interrupted"
 
 
 @dataclass
@@ -35,6 +46,7 @@ class Context:
     untimed: float = 0.0  # the seconds that such warm-ups took
     patience: float = 1.0  # scales the effort of a search that ends by itself; less for a column of a batch
     is_winding_up: bool = False  # the search for fits is over, and only probabilities are still awaited
+    dropped: dict[str, Exception] = field(default_factory=dict)  # the members that failed `auto`, by name
 
     @property
     def remaining(self) -> float:
@@ -61,7 +73,7 @@ class Solution:
     alternatives: list[np.ndarray] = field(default_factory=list)  # other binary vectors that may fit
     complete: bool = False  # an exhaustive search found no fit beyond these
     lam: float | None = None
-    info: dict[str, Any] = field(default_factory=dict)  # values that JSON can hold
+    info: dict[str, Any] = field(default_factory=dict)  # a report in values that JSON holds
     sought_rivals: bool = False  # having found a fit, the search looked for a second one
     is_ambiguous: bool = False  # that search was cut short, or met structure that makes other fits likely
     is_posterior: bool = False  # `estimate` holds the probability that each bit is 1, given y
@@ -70,6 +82,22 @@ class Solution:
     @property
     def x(self) -> np.ndarray:
         return (self.estimate > 0.5).astype(np.float64)
+
+    @property
+    def was_out_of_time(self) -> bool:
+        return self.info.get("limit") == Limit.TIME
+
+
+def checked(solution: object, n: int, solver: str) -> Solution:
+    """A solver's answer with its estimate as floats, if it is an answer at all."""
+    if not (isinstance(solution, Solution) and isinstance(solution.info, dict)):
+        raise SolverError(f"{solver} returned {solution!r:.60}, which is not a bcs.Solution")
+    estimate = np.asarray(solution.estimate, dtype=float)
+    if estimate.shape != (n,) or not math.isfinite(estimate.sum()):
+        raise SolverError(f"{solver} did not return {n} finite values")
+    if any(len(x) != n for x in solution.alternatives):
+        raise SolverError(f"{solver} returned an alternative that does not have {n} values")
+    return solution if estimate is solution.estimate else replace(solution, estimate=estimate)
 
 
 @dataclass(frozen=True)
@@ -84,6 +112,12 @@ class Step:
     solution: Solution | None = None
     is_sampling: bool = False  # better probabilities are on their way, so a fit under noise is not the end
 
+    def checked(self, n: int, solver: str) -> "Step":
+        if not 0 <= self.effort < math.inf:
+            raise SolverError(f"{solver} stated the effort {self.effort} for a step")
+        solution = None if self.solution is None else checked(self.solution, n, solver)
+        return self if solution is self.solution else replace(self, solution=solution)
+
 
 @dataclass(frozen=True)
 class Bid:
@@ -93,3 +127,7 @@ class Bid:
     share: float = 1.0  # its weight from then on
     gives_posterior: bool = False  # it samples the posterior, starting from `ctx.start`, and ends by itself
     seeks_rivals: bool = False  # it can soon check another member's fit for a second one
+
+    def __post_init__(self) -> None:
+        if not (math.isfinite(self.delay) and 0 < self.share <= MOST_SHARE):
+            raise SolverError(f"a bid needs a finite delay, and a share above 0 and at most {MOST_SHARE}: {self}")

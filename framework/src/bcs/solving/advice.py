@@ -6,11 +6,13 @@ from decimal import Decimal
 
 import numpy as np
 
+from bcs.core.contract import Solver
 from bcs.core.problem import Problem
-from bcs.core.solution import Status
-from bcs.registry import get_prior, get_theory, registry
+from bcs.core.solution import Limit, Status
+from bcs.registry import baseline_theory, get_prior, get_theory
 from bcs.solving.answers import Answer
 from bcs.solving.diagnosis import Diagnosis
+from bcs.solving.result import unused
 from bcs.verdict import Fit
 from bcs.verdict.fit import FEW_ROWS
 
@@ -18,10 +20,10 @@ LATTICE_REACH = 250  # unknowns, beyond which more digits stop helping
 DIAGNOSIS_SECONDS = 0.2
 
 
-def measurements_needed(n: int, density: float, theory: str = "box_l1") -> int:
+def measurements_needed(n: int, density: float, theory: str | None = None) -> int:
     """A theory's threshold, plus about two standard deviations of the transition's width at this size."""
-    known = theory in registry().entries("theory")
-    alpha = get_theory(theory).critical_alpha(get_prior("bernoulli", density=density)) if known else 0.5
+    theory = theory or baseline_theory()
+    alpha = get_theory(theory).critical_alpha(get_prior("bernoulli", density=density)) if theory else 0.5
     return min(n, math.ceil(alpha * n + math.sqrt(2 * alpha * n)))
 
 
@@ -30,6 +32,8 @@ def hints(answer: Answer, levels: tuple[float, float] = (0, 1), rows: int | None
     fit, status = answer.fit, answer.verdict.status
     if status is Status.RECOVERED:
         return []
+    if not fit.problem.is_linear:
+        return [_through_channel(answer)]
     found = [_shortfall(fit, levels[1] - levels[0])] if fit.may_fall_short else []
     if status is Status.FITS:
         return [_other_fits(answer)]
@@ -47,6 +51,20 @@ def hints(answer: Answer, levels: tuple[float, float] = (0, 1), rows: int | None
         if cause := diagnosis.cause() or _out_of_range(fit.problem):
             return [*found, cause]
     return found if fit.holds else found + _remedies(answer)
+
+
+def unused_hint(solver: Solver, problem: Problem) -> list[str]:
+    if not (part := unused(solver, problem)):
+        return []
+    what = "the default model" if part == "default_model" else f"the prior {problem.prior.name}"
+    return [f"{solver.name} does not state that it uses {what}, so that may have had no effect."]
+
+
+def _through_channel(answer: Answer) -> str:
+    channel = answer.fit.problem.channel.name
+    if answer.verdict.status is Status.FITS:
+        return f"x could well give y through the channel {channel}. That no other vector could is not shown."
+    return f"x would hardly give y through the channel {channel}. Check its options, or add measurements."
 
 
 def _other_fits(answer: Answer) -> str:
@@ -116,7 +134,7 @@ def _remedies(answer: Answer) -> list[str]:
         is_precise = problem.is_exact or (problem.sensing.precision.is_full and problem.y_precision.is_full)
         if not is_precise and problem.n <= LATTICE_REACH and not problem.noise_std and needed > problem.m:
             found.append("The data is rounded. More digits in A and y would need fewer measurements.")
-        if answer.solution.info.get("limit") == "time":
+        if answer.limit is Limit.TIME:
             found.append("The time limit ended the search; a longer one may find a fit.")
     if problem.noise_std is None:
         found.append("If y is noisy, give the noise's standard deviation (--noise-std).")

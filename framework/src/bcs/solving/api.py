@@ -7,23 +7,26 @@ from typing import Any
 
 import numpy as np
 
+from bcs.core.components import adopt, is_a, options
+from bcs.core.contract import Sampler, Selector, Solver
 from bcs.core.cores import all_threads, blas_threads
 from bcs.core.errors import InputError, require_range
 from bcs.core.limits import enough_memory
 from bcs.core.solution import Context
-from bcs.registry import build
-from bcs.solving.advice import hints
+from bcs.registry import KINDS, build, registry
+from bcs.solving.advice import hints, unused_hint
 from bcs.solving.answers import Answer
+from bcs.solving.batch import Batch
 from bcs.solving.inputs import as_problems
 from bcs.solving.method import Method
-from bcs.solving.result import Result, facts
+from bcs.solving.result import Result, facts, remarks
 
 
 def solve(
     A: Any,
     y: Any,
-    solver: Any = "auto",
-    selector: Any = None,
+    solver: object = "auto",
+    selector: object = None,
     density: float | None = None,
     noise_std: float | None = None,
     levels: Sequence[float] = (0, 1),
@@ -31,17 +34,20 @@ def solve(
     time_limit: float | None = None,
     seed: int = 0,
     *,
+    prior: object = None,
+    channel: object = None,
     exact: bool = False,
     find_all: bool = False,
     threads: int | None = None,
     progress: Callable[[str], None] | None = None,
-    **solver_options: Any,
+    **solver_options: object,
 ) -> Result:
     """Find x, whose entries take the two `levels`, with A x = y.
 
     `A` is an array, a DataFrame, a SciPy sparse matrix or a LinearOperator, and `y` has a column for each
     problem. `solver` is a name, a component or a dimod sampler; `selector` is a name, a component or a fixed
-    lambda. `density`, the share of the second level, and `noise_std` are estimated when left out.
+    lambda. `prior`, the law of x, and `channel`, by which A x became y, are names or components. `density`, the
+    share of the second level, `default_model` and `noise_std` are short for the usual ones.
     `exact` says that the digits of A and y are free of rounding and noise, as those of money are.
     """
     start = time.perf_counter()
@@ -51,16 +57,17 @@ def solve(
     require_range("threads", 1 if threads is None else threads, 1)
     if not (progress is None or callable(progress)):
         raise InputError(f"progress must be a function that takes a message, not {progress!r}")
-    chosen = as_selector(selector)
+    chosen, law, link = as_selector(selector), _as_model("prior", prior), _as_model("channel", channel)
     method = Method(_as_solver(solver, solver_options), lambda: chosen, time_limit)
     ctx = Context(int(seed) % 2**31, method.deadline(), threads or all_threads(), find_all)
     ctx.progress = progress or ctx.progress
     size = " x ".join(f"{side:,}" for side in getattr(A, "shape", ()))
     with blas_threads(threads), enough_memory(f"this {size} problem"):
-        problems = as_problems(A, y, density, noise_std, levels, default_model, exact)
-        answers = method.solve_all(problems, ctx)
+        problems = as_problems(A, y, density, noise_std, levels, default_model, exact, law, link)
+        answers = Batch(method, problems).solve(ctx)
         low, high = map(float, levels)
         advice = _advice(answers, (low, high), rows=np.shape(A)[0] if size else len(A))
+    advice += unused_hint(method.solver, problems[0])
 
     values, span = np.asarray(levels), high - low
     single = len(answers) == 1
@@ -79,9 +86,10 @@ def solve(
 
     reports = [facts(answer, span) for answer in answers]
     info = reports[0] if single else {"columns": reports}
+    info |= remarks(method.solver, problems[0], ctx)
     if advice:
         info["hints"] = advice
-    if note := getattr(method.component, "note", None):
+    if note := method.solver.note:
         info["note"] = note
     return Result(
         x=labelled(values[np.array([answer.fit.x for answer in answers], dtype=int)]),
@@ -89,7 +97,7 @@ def solve(
         status=each([answer.verdict.status for answer in answers]),
         residual=each([answer.fit.distance(span) for answer in answers]),
         lam=each([answer.solution.lam for answer in answers]),
-        solver=method.component.name,
+        solver=method.solver.name,
         seconds=time.perf_counter() - start,
         alternatives=each(
             [[values[x.astype(int)] for x in answer.verdict.alternatives] for answer in answers]
@@ -110,19 +118,31 @@ def _advice(answers: list[Answer], levels: tuple[float, float], rows: int) -> li
     ]
 
 
-def as_selector(selector: Any) -> Any:
+def as_selector(selector: object) -> Selector:
     if isinstance(selector, numbers.Real):
         return build("selector", "fixed", value=float(selector))
-    return selector if hasattr(selector, "select") else build("selector", selector or "bayes")
+    return adopt(selector, Selector) if is_a(selector, Selector) else build("selector", str(selector or "bayes"))
 
 
-def _as_solver(solver: Any, options: dict[str, Any]) -> Any:
+def _as_model(group: str, given: object) -> Any:
+    """A prior or a channel. A name alone does not state the density, if that can be learned."""
+    if isinstance(given, str):
+        return build(group, given, **unstated(group, given))
+    if given is not None and (isinstance(given, type) or not is_a(given, KINDS[group].contract)):
+        raise InputError(f"{group} must be a name, or an object such as bcs.get_{group} returns, not {given!r:.60}")
+    return given
+
+
+def unstated(group: str, name: str) -> dict[str, None]:
+    density = options(registry().find(group, name).cls).get("density")
+    return {"density": None} if density and density.type == float | None else {}
+
+
+def _as_solver(solver: object, settings: dict[str, object]) -> object:
     if isinstance(solver, str):
-        return build("solver", solver, **options)
-    if hasattr(solver, "sample") and hasattr(solver, "parameters"):
-        return build("solver", "dimod", sampler=solver, options=options)
-    if options or not any(
-        hasattr(solver, method) for method in ("solve", "search", "sample", "sample_dense")
-    ):
+        return build("solver", solver, **settings)
+    if is_a(solver, Sampler) and hasattr(solver, "parameters"):  # as dimod's samplers have
+        return build("solver", "dimod", sampler=solver, options=settings)
+    if settings or not (is_a(solver, Solver) or is_a(solver, Sampler)):
         raise InputError("solver must be a name with its options, a finished component, or a dimod sampler")
     return solver

@@ -8,22 +8,22 @@ import numpy as np
 
 from bcs.core.problem import Problem
 
-SUSPECT = 1.2  # the leaning from which a posterior is in doubt
+SUSPECT = 1.2  # the alignment from which a posterior is suspect
 PATTERN = 4.0  # how many times more a pattern moves y than independent bits do
 
 
-def leaning(problem: Problem, estimate: np.ndarray) -> float:
-    """How far the residual leans to the directions that A stretches: 1 for noise, less for a posterior."""
+def alignment(problem: Problem, estimate: np.ndarray) -> float:
+    """How well the residual aligns with the directions that A stretches: 1 for noise, less for a posterior."""
     residual = problem.y - problem.A @ estimate
-    if not (residual.any() and problem.sensing.scale):
+    if not (residual.any() and problem.sensing.scale and problem.is_linear and problem.prior.is_independent):
         return 0.0
     residual /= np.abs(residual).max()
     pull = problem.A.T @ residual / problem.sensing.scale**0.5
     return float(pull @ pull / (residual @ residual))
 
 
-def is_in_doubt(problem: Problem, posterior: np.ndarray) -> bool:
-    return leaning(problem, posterior) > SUSPECT + 3 / problem.n**0.5
+def leaves_a_pattern(problem: Problem, posterior: np.ndarray) -> bool:
+    return alignment(problem, posterior) > SUSPECT + 3 / problem.n**0.5
 
 
 def refutes(problem: Problem, relaxed: np.ndarray, posterior: np.ndarray) -> bool:
@@ -32,6 +32,6 @@ def refutes(problem: Problem, relaxed: np.ndarray, posterior: np.ndarray) -> boo
         return False
     image = problem.A @ (relaxed - relaxed.mean()) / problem.sensing.scale**0.5
     gain = image @ image / (problem.m * relaxed.var())
-    # The leaning of noise scatters like a mean of about m / gain squares.
+    # The alignment of noise scatters like a mean of about m / gain squares.
     scatter = (2 * gain / problem.m) ** 0.5
-    return bool(gain > PATTERN and leaning(problem, posterior) > max(SUSPECT, 1 + 2.5 * scatter))
+    return bool(gain > PATTERN and alignment(problem, posterior) > max(SUSPECT, 1 + 2.5 * scatter))

@@ -8,7 +8,7 @@ import numpy as np
 
 from bcs.core.problem import Problem
 from bcs.core.solution import Context, Status
-from bcs.solving.answers import Answer
+from bcs.solving.answers import Answer, Candidate
 from bcs.solving.ranking import misfit
 from bcs.verdict.fit import FEW_ROWS
 
@@ -18,7 +18,7 @@ FIRST_SHARE = 0.75  # of the time, for an exact match
 def search_both_readings(
     search: Callable[[Problem, Context], Answer], problem: Problem, ctx: Context
 ) -> Answer:
-    """Search the likelier reading of the digits first, and the other one if that leaves a doubt."""
+    """Search the likelier reading of the digits first, and the other one if that does not settle it."""
     if problem.m >= FEW_ROWS or not problem.has_short_decimals or not _has_two_readings(problem):
         answer = search(problem, ctx)
         if not wants_exact_match(answer):
@@ -29,10 +29,8 @@ def search_both_readings(
         if not exact.fit.holds:
             return closest
         rivals = [*exact.solution.alternatives, answer.fit.x, *answer.solution.alternatives]
-        exact.solution = replace(
-            exact.solution, alternatives=rivals, is_ambiguous=answer.solution.is_ambiguous
-        )
-        return _restated(exact, problem, ctx)
+        solution = replace(exact.solution, alternatives=rivals, is_ambiguous=answer.solution.is_ambiguous)
+        return _restated(replace(exact, solution=solution), problem, ctx)
 
     exact = search(problem.taken_exactly(), first := _fresh(ctx, FIRST_SHARE))
     ctx.deadline, ctx.untimed = ctx.deadline + first.untimed - ctx.untimed, first.untimed
@@ -53,7 +51,7 @@ def wants_exact_match(answer: Answer) -> bool:
 
 def _has_two_readings(problem: Problem) -> bool:
     """Solvers take a problem that has an integer form exactly in any case."""
-    return not (problem.is_exact or problem.noise_std) and problem.integer_form is None
+    return problem.is_linear and not (problem.is_exact or problem.noise_std) and problem.integer_form is None
 
 
 def _may_go_on(answer: Answer, ctx: Context) -> bool:
@@ -72,13 +70,11 @@ def _closest(answer: Answer, ctx: Context) -> Answer:
     vectors = np.array([answer.fit.x, *solution.alternatives], float)
     residuals = ((problem.A @ vectors.T).T - problem.y) * problem.sensing.row_weights
     best = np.vecdot(residuals, residuals).argmin()
-    closest = Answer.of(problem, replace(solution, estimate=vectors[best], alternatives=list(vectors)))
-    closest.was_interrupted = answer.was_interrupted
-    return closest.judged(ctx)
+    closest = Candidate.of(problem, replace(solution, estimate=vectors[best], alternatives=list(vectors)))
+    return replace(closest.judged(ctx), limit=answer.limit)
 
 
 def _restated(exact: Answer, problem: Problem, ctx: Context) -> Answer:
     """An answer to the exact reading, judged on the data as they were given."""
-    answer = Answer.of(problem, replace(exact.solution, complete=exact.solution.complete and exact.fit.holds))
-    answer.was_interrupted = exact.was_interrupted
-    return answer.judged(ctx)
+    solution = replace(exact.solution, complete=exact.solution.complete and exact.fit.holds)
+    return replace(Candidate.of(problem, solution).judged(ctx), limit=exact.limit)

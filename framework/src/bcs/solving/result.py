@@ -5,6 +5,10 @@ from typing import Any
 
 import numpy as np
 
+from bcs.core.contract import Solver
+from bcs.core.errors import describe
+from bcs.core.problem import Problem
+from bcs.core.solution import Context
 from bcs.solving.answers import Answer
 
 
@@ -27,14 +31,15 @@ class Result:
         return {field.name: plain(getattr(self, field.name)) for field in fields(self)}
 
 
-def plain(value: Any) -> Any:
+def plain(value: object) -> object:
     if isinstance(value, dict):
         return {str(key): plain(item) for key, item in value.items()}
     if isinstance(value, list | tuple):
         return [plain(item) for item in value]
-    if hasattr(value, "__array__"):
-        return np.asarray(value).tolist()
-    return value if value is None or isinstance(value, int | float) else str(value)
+    if value is None or isinstance(value, str):
+        return value and str(value)
+    array = np.asarray(value)
+    return array.tolist() if array.ndim or array.dtype.kind in "biuf" or isinstance(value, int) else str(value)
 
 
 def facts(answer: Answer, span: float = 1.0) -> dict[str, Any]:
@@ -42,6 +47,8 @@ def facts(answer: Answer, span: float = 1.0) -> dict[str, Any]:
     info = dict(answer.solution.info)
     if "noise_std" in info:
         info["noise_std"] *= abs(span)
+    if answer.limit:
+        info["limit"] = answer.limit.value
     if answer.verdict.evidence:
         info["evidence"] = answer.verdict.evidence
     if answer.verdict.is_complete:
@@ -51,3 +58,19 @@ def facts(answer: Answer, span: float = 1.0) -> dict[str, Any]:
     if answer.verdict.status.is_fit and not answer.fit.holds:
         info["noise_std"] = abs(span) * float(np.sqrt(np.mean(answer.fit.residual**2)))
     return info
+
+
+def remarks(solver: Solver, problem: Problem, ctx: Context) -> dict[str, object]:
+    """What had no part in the answer: members that failed, and a prior that the solver does not use."""
+    found: dict[str, object] = {}
+    if ctx.dropped:
+        found["dropped"] = {name: describe(error) for name, error in ctx.dropped.items()}
+    if part := unused(solver, problem):
+        found["unused"] = part
+    return found
+
+
+def unused(solver: Solver, problem: Problem) -> str | None:
+    if problem.prior.is_density_only or solver.uses(problem.prior):
+        return None
+    return "prior" if problem.default_model is None else "default_model"

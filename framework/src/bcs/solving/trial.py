@@ -3,20 +3,22 @@
 import json
 import time
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import lru_cache
 
 import numpy as np
 
-from bcs.core.errors import InputError, SolverError
-from bcs.core.forecast import Forecast
+from bcs.core.contract import Channel, Prior
+from bcs.core.errors import InputError, describe
 from bcs.core.limits import enough_memory
-from bcs.core.problem import Instance
+from bcs.core.problem import Instance, Problem
 from bcs.core.solution import Context
 from bcs.results.columns import THEORY, Row
 from bcs.solving.answers import Answer
 from bcs.solving.cell import Cell, Spec, component, option_columns
-from bcs.solving.method import Method, warm_up
-from bcs.solving.result import facts, plain
+from bcs.solving.method import Method
+from bcs.solving.pipeline import solve_one
+from bcs.solving.result import facts, plain, remarks
 
 EXACT = 1e-12  # a predicted MSE below this counts as recovery
 
@@ -29,9 +31,26 @@ def method(solver: Spec, selector: Spec | None, time_limit: float | None) -> Met
 def draw(cell: Cell, trial: int) -> tuple[Instance, int]:
     """The trial's instance, and a seed for its solver."""
     rng = np.random.default_rng([cell.instance_seed(), trial])
+    prior: Prior = component(cell.prior)
     with enough_memory("the problem"):
-        instance = component(cell.problem).generate(component(cell.prior), rng)
-    return instance, int(rng.random() * 2**31)
+        instance = cell.source.generate(prior, rng)
+    if not prior.is_independent and instance.problem.prior.name != prior.name:
+        raise InputError(
+            f"the bits of prior={prior.name} are not independent, and problem={cell.problem.name} does not "
+            "follow it. A problem must draw with prior.draw, and give the prior to its bcs.Problem"
+        )
+    seed = int(rng.random() * 2**31)
+    return _through(cell.stated_channel, instance, rng) if cell.has_channel else instance, seed
+
+
+def _through(channel: Channel, instance: Instance, rng: np.random.Generator) -> Instance:
+    """The instance with readings from this channel. Recorded readings stay as they are."""
+    old = instance.problem
+    is_recorded = instance.signal is None or instance.is_recorded
+    y = old.y if is_recorded else np.asarray(channel.draw(old.A @ instance.signal, rng), float)
+    problem = Problem(old.sensing, y, prior=old.prior, channel=channel)
+    problem.require_readings()
+    return replace(instance, problem=problem)
 
 
 def attempt(cell: Cell, trial: int, ctx: Context) -> tuple[Row, Instance, Answer]:
@@ -40,9 +59,9 @@ def attempt(cell: Cell, trial: int, ctx: Context) -> tuple[Row, Instance, Answer
     solver, problem = method(cell.solver, cell.selector, cell.time_limit), instance.problem
     ctx.slow_warm_up = 0
     start, ctx.deadline = time.perf_counter(), solver.deadline()
-    warm_up(solver.component, ctx)
+    ctx.warm_up(solver.solver.warm_up)
     with enough_memory(f"{cell.solver.name} on a {problem.m:,} x {problem.n:,} matrix"):
-        answer = solver.solve(problem, ctx)
+        answer = solve_one(solver, problem, ctx)
     row = {
         "seconds": time.perf_counter() - start - ctx.untimed,
         "n": problem.n,
@@ -52,46 +71,37 @@ def attempt(cell: Cell, trial: int, ctx: Context) -> tuple[Row, Instance, Answer
         "lam": answer.solution.lam,
         "status": answer.verdict.status.value,
         "residual": float(answer.fit.residual @ answer.fit.residual) ** 0.5,
-        "info": json.dumps(facts(answer), default=plain),
+        "info": json.dumps(facts(answer) | remarks(solver.solver, problem, ctx), default=plain),
     }
     if instance.signal is not None:
         error = answer.solution.estimate - instance.signal
         wrong = int(np.count_nonzero(answer.fit.x != instance.signal))
         row |= {"mse": float(error @ error) / problem.n, "bit_errors": wrong, "exact": not wrong}
-    if not hasattr(component(cell.problem), "alpha"):
+    if cell.source.alpha is None:
         row["alpha"] = problem.alpha
     return row, instance, answer
 
 
 def predict(cell: Cell) -> Row:
-    source, prior = component(cell.problem), component(cell.prior)
-    forecast, start = Forecast.of(component(cell.solver), source), time.perf_counter()
-    if (mse := forecast.mse(prior, source.alpha)) is not None:
-        return {"mse": mse, "exact": mse < EXACT, "seconds": time.perf_counter() - start}
-    return {
-        "exact": bool(source.alpha > forecast.critical_alpha(prior)),
-        "seconds": time.perf_counter() - start,
-    }
+    forecast, alpha, start = cell.forecast(component(cell.solver)), cell.source.alpha or 0, time.perf_counter()
+    mse = forecast.mse(alpha)
+    is_exact = alpha > (forecast.critical_alpha() or 0) if mse is None else mse < EXACT
+    return {"mse": mse, "exact": is_exact, "seconds": time.perf_counter() - start}
 
 
 def blank_rows(cell: Cell, trials: Sequence[int]) -> Iterator[Row]:
     """The rows of these trials, with their settings and no outcome."""
     settings: Row = option_columns(cell.prior) | option_columns(cell.problem) | option_columns(cell.solver)
+    settings |= option_columns(cell.channel)
+    if cell.has_channel and cell.source.noise_std:
+        settings["noise_std"] = cell.source.noise_std
     if cell.is_theory:
         settings |= {"solver": THEORY + settings.pop("theory"), "n": None}
     else:
         settings |= option_columns(cell.selector) if cell.selector else {}
-        settings |= {"time_limit": cell.time_limit, "paired": cell.paired, "note": _note(cell.solver)}
+        settings |= {"time_limit": cell.time_limit, "paired": cell.paired, "note": component(cell.solver).note}
     for trial, key in zip(trials, cell.keys(np.array(trials)).tolist(), strict=True):
         yield {**settings, "seed": cell.seed, "trial": trial, "key": key}
-
-
-def _note(solver: Spec) -> str | None:
-    return getattr(component(solver), "note", None)
-
-
-def describe(error: BaseException) -> str:
-    return str(error) if isinstance(error, InputError | SolverError) else f"{type(error).__name__}: {error}"
 
 
 def rows(cell: Cell, trials: Sequence[int]) -> Iterator[Row]:
@@ -102,7 +112,7 @@ def rows(cell: Cell, trials: Sequence[int]) -> Iterator[Row]:
                 row |= predict(cell)
             else:
                 outcome, _, answer = attempt(cell, row["trial"], Context())
-                if answer.solution.info.get("limit") == "interrupted":
+                if answer.was_interrupted:
                     raise KeyboardInterrupt
                 row |= outcome
         except (Exception, SystemExit) as error:

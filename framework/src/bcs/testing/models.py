@@ -1,22 +1,21 @@
-"""Checks for selectors, priors, theories and sources of problems."""
+"""Checks for selectors, theories and sources of problems."""
 
 import contextlib
-import dataclasses
 import math
-from typing import Any
 
 import numpy as np
 
-from bcs.builtin.priors import Bernoulli, Deviation
+from bcs.builtin.priors import Deviation
+from bcs.core.contract import Prior, Selector, Source, Theory
 from bcs.core.errors import InputError
+from bcs.core.priors import Bernoulli
 from bcs.core.problem import Instance
 from bcs.core.qubo import Qubo
-from bcs.testing.support import Check, N, Skip, case, edges, planted, require, unchanged
-
-REPEAT = "two identical calls gave different results"
+from bcs.testing.support import REPEAT, Check, N, Skip, case, edges, planted, require, unchanged
 
 
-def selects_for_recovery(selector: Any) -> None:
+
+def selects_for_recovery(selector: Selector) -> None:
     problem, x = planted()
     lam = selector.select(problem)
     states = np.arange(2**N)[:, None] >> np.arange(N) & 1
@@ -24,53 +23,33 @@ def selects_for_recovery(selector: Any) -> None:
     require(np.array_equal(ground, x), f"lambda = {lam:.3g} moves an easy problem's minimum off its signal")
 
 
-def selects_at_edges(selector: Any) -> None:
+def selects_at_edges(selector: Selector) -> None:
     for name, (problem, _) in edges().items():
         with case(name):
             require(math.isfinite(selector.select(problem)), "lambda must be finite")
 
 
-def selects_without_writing(selector: Any) -> None:
+def selects_without_writing(selector: Selector) -> None:
     problem = planted()[0]
     with unchanged(A=problem.A, y=problem.y):
         selector.select(problem)
 
 
-def selects_repeatably(selector: Any) -> None:
+def selects_repeatably(selector: Selector) -> None:
     require(selector.select(planted()[0]) == selector.select(planted()[0]), REPEAT)
 
 
-def true_table(prior: Any) -> None:
-    values, defaults, chances = np.array(prior.table(), dtype=float).T
-    require(np.isin(values, (0, 1)).all(), "true values must be 0 or 1")
-    require(np.all((defaults >= 0) & (defaults <= 1)), "default values must lie in [0, 1]")
-    require(np.all(chances >= 0) and math.isclose(chances.sum(), 1), "probabilities must sum to 1")
-    require(math.isclose(values @ chances, prior.density, abs_tol=1e-12), "the share of ones must be density")
-
-
-def tables_at_edges(prior: Any) -> None:
-    if "density" not in (field.name for field in dataclasses.fields(prior)):
-        raise Skip("its density is not an option")
-    for density in (0.0, 0.7, 1.0):
-        with case(f"density {density:g}"), contextlib.suppress(InputError):
-            true_table(dataclasses.replace(prior, density=density))
-
-
-def tables_repeatably(prior: Any) -> None:
-    require(np.array_equal(prior.table(), prior.table()), REPEAT)
-
-
-def _predict(theory: Any, prior: Any) -> list[float]:
+def _predict(theory: Theory, prior: Prior) -> list[float]:
     """The threshold, and the errors at both ends if it has them. It may refuse a prior with InputError."""
     with case(repr(prior)), contextlib.suppress(InputError):
-        errors = [theory.mse(prior, alpha) for alpha in (0.01, 1.0)] if hasattr(theory, "mse") else []
+        errors = [mse for alpha in (0.01, 1.0) if (mse := theory.mse(prior, alpha)) is not None]
         values = [theory.critical_alpha(prior), *errors]
         require(all(0 <= value <= 1 for value in values), f"predictions must lie in [0, 1], not {values}")
         return values
     return []
 
 
-def predicts_recovery(theory: Any) -> None:
+def predicts_recovery(theory: Theory) -> None:
     values = _predict(theory, Bernoulli(0.2)) or _predict(theory, Deviation(0.2))
     if not values:
         raise Skip("it declines the built-in priors")
@@ -78,22 +57,22 @@ def predicts_recovery(theory: Any) -> None:
     require(len(values) == 1 or values[2] < values[1], "the error must fall as measurements are added")
 
 
-def predicts_at_edges(theory: Any) -> None:
+def predicts_at_edges(theory: Theory) -> None:
     for prior in (Bernoulli(0.0), Bernoulli(1.0), Deviation(0.5)):
         _predict(theory, prior)
 
 
-def predicts_without_writing(theory: Any) -> None:
+def predicts_without_writing(theory: Theory) -> None:
     prior = Deviation()
     _predict(theory, prior)
     require(prior == Deviation(), "it changed the prior")
 
 
-def predicts_repeatably(theory: Any) -> None:
+def predicts_repeatably(theory: Theory) -> None:
     require(_predict(theory, Bernoulli()) == _predict(theory, Bernoulli()), REPEAT)
 
 
-def _generate(source: Any, prior: Any) -> Instance:
+def _generate(source: Source, prior: Prior) -> Instance:
     instance = source.generate(prior, np.random.default_rng(0))
     problem, signal = instance.problem, instance.signal
     require(problem.y.shape == (problem.m,), "y must have a value for each row of A")
@@ -105,23 +84,23 @@ def _generate(source: Any, prior: Any) -> Instance:
     return instance
 
 
-def true_measurements(source: Any) -> None:
+def true_measurements(source: Source) -> None:
     _generate(source, Bernoulli())
 
 
-def generates_at_edges(source: Any) -> None:
+def generates_at_edges(source: Source) -> None:
     for density in (0.0, 1.0):
         with case(f"density {density:g}"):
             _generate(source, Bernoulli(density))
 
 
-def generates_without_writing(source: Any) -> None:
+def generates_without_writing(source: Source) -> None:
     prior = Deviation()
     _generate(source, prior)
     require(prior == Deviation(), "it changed the prior")
 
 
-def generates_repeatably(source: Any) -> None:
+def generates_repeatably(source: Source) -> None:
     first, second = (_generate(source, Bernoulli()).problem.y for _ in range(2))
     require(np.array_equal(first, second), "one seed gave two problems; draw all randomness from rng")
 
@@ -133,7 +112,6 @@ CHECKS: dict[str, dict[str, Check]] = {
         "untouched inputs": selects_without_writing,
         "seeds": selects_repeatably,
     },
-    "prior": {"true table": true_table, "edge sizes": tables_at_edges, "seeds": tables_repeatably},
     "theory": {
         "easy recovery": predicts_recovery,
         "edge sizes": predicts_at_edges,

@@ -14,7 +14,7 @@ SHORTEST_JOBS = {1024: 3.0, 4096: 10.0}  # Leap's minimum seconds by number of v
 
 
 @dataclass
-class DWaveHybrid:
+class DWaveHybrid(bcs.Sampler):
     """D-Wave's hybrid solver on Leap, or a classical dwave-hybrid workflow when there are no credentials."""
 
     name = "dwave_hybrid"
@@ -44,8 +44,8 @@ class DWaveHybrid:
 
         return "leap" if settings().get("token") else "local"
 
-    @property
-    def note(self) -> str:
+    @cached_property
+    def note(self) -> str:  # type: ignore[override]
         return "on Leap" if self._backend == "leap" else "local, no quantum hardware"
 
     def fingerprint(self) -> dict[str, str]:

@@ -11,7 +11,7 @@ from bcs_replica.table import Table
 NEGLIGIBLE = 1e-6  # a default value up to this stands for 0
 
 
-class Gaussian:
+class Gaussian(bcs.Theory):
     problems = ("gaussian",)
 
 
@@ -41,6 +41,7 @@ class BoxL1(Gaussian):
     """Basis pursuit over 0 <= x <= 1."""
 
     name = "box_l1"
+    is_baseline = True
 
     def critical_alpha(self, prior: bcs.Prior) -> float:
         density = Table.of(prior).density
@@ -96,19 +97,27 @@ class MaximumEntropy(Gaussian):
 
 @dataclass
 class Amp(Gaussian):
-    """Bayes-optimal message passing that knows the density, and no default model."""
+    """Bayes-optimal message passing that knows the prior, with its default model, and the channel."""
 
     name = "amp"
-    revision = 1
+    revision = 2
 
     def critical_alpha(self, prior: bcs.Prior) -> float:
-        from bcs_replica.state_evolution import spinodal
+        from bcs_replica.state_evolution import Bits, spinodal
 
-        return spinodal(Table.of(prior).density).alpha
+        return spinodal(Bits.of(prior)).alpha
 
     def mse(self, prior: bcs.Prior, alpha: float, noise_std: float = 0.0) -> float:
-        from bcs_replica.state_evolution import final_mse
+        from bcs_replica.state_evolution import Bits, final_mse
 
         bcs.require_range("alpha", alpha, 0)
         bcs.require_range("noise_std", noise_std, 0)
-        return final_mse(Table.of(prior).density, alpha, min(noise_std, 1e100) ** 2)
+        return final_mse(Bits.of(prior), alpha, min(noise_std, 1e100) ** 2)
+
+    def noisy_mse(self, prior: bcs.Prior, channel: bcs.Channel, alpha: float) -> float:
+        from bcs_replica.state_evolution import Bits, mse_through
+
+        if isinstance(channel, bcs.GaussianNoise):
+            return self.mse(prior, alpha, channel.noise_std or 0)
+        bcs.require_range("alpha", alpha, 0)
+        return mse_through(channel, Bits.of(prior), alpha)

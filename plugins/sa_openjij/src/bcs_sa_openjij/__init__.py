@@ -12,7 +12,7 @@ CALL_SECONDS = 0.29  # nominal; `bcs.stoppable` keeps a call of this length in t
 
 
 @dataclass
-class OpenJijAnnealer:
+class OpenJijAnnealer(bcs.Sampler):
     """OpenJij's simulated annealing, with the paper's settings as defaults."""
 
     name = "sa_openjij"
