@@ -3,107 +3,63 @@
 import dataclasses
 import itertools
 import json
-import logging
+import re
 from collections.abc import Iterable, Sequence
 from functools import cache
 from importlib.metadata import distributions
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import click
-from hydra import version
-from hydra._internal.config_loader_impl import ConfigLoaderImpl
-from hydra._internal.utils import create_config_search_path
-from hydra.core.config_search_path import SearchPathQuery
-from hydra.core.config_store import ConfigStore
-from hydra.errors import HydraException
-from hydra.types import RunMode
-from omegaconf import DictConfig, OmegaConf, open_dict
+import hydra
+from hydra.errors import MissingConfigException
+from omegaconf import DictConfig, OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 
+from bcs.cli import schema
+from bcs.cli.experiment import Experiment, Part
 from bcs.cli.overrides import Word, parse
+from bcs.cli.schema import CHOICES, KEYS, ROOT, brief
 from bcs.core.errors import InputError
 from bcs.registry import GROUPS, build, registry
 from bcs.sweep.grid import Block, Config, Grid
 
-FOLDER = Path(__file__).parents[1] / "conf"
-ROOT = "bcs"
-FILE_GROUPS = ("executor", "experiment")
 WHOLE_COMMAND = ("trials", "workers", "out", "executor")
-BACK_ENDS = {"numpy", "scipy", "numba", "openjij", "dimod", "dwave-hybrid", "dwave-system", "cvxpy", "fpylll"}
-
-
-@dataclasses.dataclass
-class TopLevel:
-    seed: int = 0
-    trials: int = 1
-    time_limit: float | None = None
-    paired: bool = True
-    workers: int | None = None
-    out: str | None = None
-    problem: Any = None
-    prior: Any = None
-    solver: Any = None
-    selector: Any = None
-    theory: Any = None
-    executor: Any = None
-    figure: Any = None
-
-
-KEYS = [field.name for field in dataclasses.fields(TopLevel) if field.name != "figure"] + ["experiment"]
-
-
-@cache
-def register_schemas() -> None:
-    """Each component's dataclass is its own schema."""
-    version.setbase("1.3")
-    store = ConfigStore.instance()
-    store.store("top_level", TopLevel)
-    for group in GROUPS:
-        for name, entry in registry().entries(group).items():
-            try:
-                store.store(
-                    name, dataclasses.make_dataclass(name, [("name", str, name)], bases=(entry.cls,)), group
-                )
-            except (OmegaConfBaseException, TypeError) as error:
-                logging.getLogger("bcs").warning(
-                    "warning: the options of %s are no schema: %s", name, brief(error)
-                )
-
-
-def brief(error: Exception) -> str:
-    return str(error).strip().split("\nConfig search path")[0].split("\n    full_key")[0]
 
 
 class Composer:
     """Hydra picks the components. Their options are set afterwards, so that a grid costs one composition."""
 
     def __init__(self, config_dir: str | None = None, config_name: str | None = None) -> None:
-        register_schemas()
-        search_path = create_config_search_path(str(FOLDER))
-        if config_dir:
-            if not Path(config_dir).is_dir():
-                raise InputError(f"there is no config folder {config_dir}")
-            for path in Path(config_dir).rglob("*.yaml"):
-                if (ours := FOLDER / path.relative_to(config_dir)).exists() and not ours.samefile(path):
-                    raise InputError(
-                        f"{path} has the name of a built-in config, which would hide it. Rename it"
-                    )
-            search_path.prepend(
-                "command-line", f"file://{Path(config_dir).resolve()}", SearchPathQuery("schema")
-            )
-        self._loader, self._name = ConfigLoaderImpl(search_path), config_name or ROOT
+        schema.register()
+        self._folder, self._name = Path(config_dir or schema.folders()[0]), config_name or ROOT
+        if not self._folder.is_dir():
+            raise InputError(f"there is no config folder {config_dir}")
+        for path, folder in itertools.product(self._folder.rglob("*.yaml"), schema.folders()):
+            if (ours := folder / path.relative_to(self._folder)).exists() and not ours.samefile(path):
+                raise InputError(f"{path} has the name of the installed config {ours}. Rename it")
+
+    def sweep(self, words: Sequence[Word], full: bool = False) -> Grid:
+        """The grid of these words, on top of the grid of the experiment that they name, if it has one."""
+        named = [word for word in words if word.key == "experiment"][-1:]
+        grids = [config.grid for config in self._configs(named)] if named else []
+        if not any(grids):
+            return self.grid(words, theories=True)
+        if len(grids) > 1:
+            raise InputError("an experiment that is a grid must be the only one of its command")
+        raw = cast(Config, OmegaConf.to_container(grids[0]))  # unresolved, so that links follow their axes
+        experiment = Experiment(raw["settings"], raw["full"], [Part(**part) for part in raw["parts"]])
+        parts = experiment.words(words, full)
+        return Grid([block for part in parts for block in self.grid(part, theories=True).blocks])
 
     def grid(self, words: Sequence[Word], theories: bool = False) -> Grid:
         """With `theories`, a theory is swept like a solver: alone, or beside a solver that is named."""
-        words = list({word.key: word for word in words}.values())
-        for word in words:
-            if len(word.values) > 1 and word.key.split(".")[0] in WHOLE_COMMAND:
+        last = {word.key: word for word in words}
+        for word in last.values():
+            if len(word.values) > 1 and word.group in WHOLE_COMMAND:
                 raise InputError(f"{word.key} holds for a whole command, and takes one value")
-        choices = [word for word in words if not _is_setting(word)]
-        settings = [word for word in words if _is_setting(word)]
-        picks = itertools.product(*(range(len(word.values)) for word in choices))
-        configs = [self._compose(list(zip(choices, pick, strict=True))) for pick in picks]
+        settings = [word for word in last.values() if _is_setting(word)]
+        configs = self._configs([word for word in last.values() if not _is_setting(word)])
         for word in settings:
             if not any(_declares(config, word.key) for config in configs):
                 raise _unknown_key(configs[0], word.key)
@@ -112,54 +68,44 @@ class Composer:
         for config in configs:
             axes = {word.key: _assign(config, word) for word in settings if _declares(config, word.key)}
             axes = {key: values for key, values in axes.items() if len(values) > 1}
-            raw: Any = OmegaConf.to_container(config)
-            linked = "${" in json.dumps(raw, default=str)
-            predicts = theories and raw["theory"]
-            roles = ["theory"] * bool(predicts) + ["solver"] * (
-                not predicts or any(w.key == "solver" for w in words)
-            )
-            raw = raw if linked and axes else resolved(raw)
-            blocks += [Block(raw, axes, role, resolved if linked and axes else None) for role in roles]
+            raw = cast(Config, OmegaConf.to_container(config))
+            if raw.pop("grid", None) and not theories:
+                raise InputError("this experiment is a grid. Use `bcs sweep experiment=NAME`")
+            roles = ["theory"] if theories and raw["theory"] else []
+            roles += ["solver"] if not roles or "solver" in last else []
+            if axes and "${" in json.dumps(raw, default=str):
+                blocks += [Block(raw, axes, role, resolved) for role in roles]
+            else:
+                blocks += [Block(resolved(raw), axes, role) for role in roles]
         return Grid(blocks)
 
-    def _compose(self, picks: list[tuple[Word, int]]) -> DictConfig:
-        for word, pick in picks:
-            name = word.values[pick]
-            if (
-                word.key in GROUPS + FILE_GROUPS
-                and word.prefix != "~"
-                and (name, word.key) != (None, "theory")
-            ):
-                options = self._loader.get_group_options(word.key)
-                if str(name) not in options and word.key in GROUPS:
-                    registry().find(word.key, str(name))
-                if str(name) not in options:
-                    raise InputError(f"unknown {word.key} '{name}'. Choose from: {', '.join(options)}")
+    def _configs(self, words: Sequence[Word]) -> list[DictConfig]:
+        """One for each combination of the chosen components."""
+        texts = [
+            [f"{key}='{name}'" for name in names] if key in CHOICES else [text] for key, names, text in words
+        ]
+        with hydra.initialize_config_dir(str(self._folder.resolve()), version_base="1.3"):
+            return [self._compose(overrides) for overrides in itertools.product(*texts)]
+
+    def _compose(self, overrides: Sequence[str]) -> DictConfig:
         try:
-            texts = [hydra_text(word, pick) for word, pick in picks]
-            config = self._loader.load_configuration(self._name, texts, RunMode.RUN)
-        except (HydraException, OmegaConfBaseException) as error:
-            raise InputError(brief(error)) from None
-        except Exception as error:  # such as a YAML file that does not parse
-            raise InputError(f"cannot compose the config: {error}") from None
-        needed = ("problem", "prior", "solver", "selector", "executor", "seed", "trials", "paired")
-        if missing := [key for key in needed if config.get(key) is None]:
-            raise InputError(
-                f"the config lacks {missing[0]}. Your own must start its defaults with `- {ROOT}`"
-            )
-        with open_dict(config):
-            del config["hydra"]
+            config = hydra.compose(self._name, list(overrides))
+        except MissingConfigException as error:
+            group, _, name = str(error.missing_cfg_file).partition("/")
+            if group in GROUPS:
+                registry().find(group, name)  # raises, and knows of names that are claimed twice
+            unknown = f"unknown {group} '{name}'. Choose from: {', '.join(error.options or ['none'])}"
+            raise InputError(unknown if name else brief(error)) from None
+        except Exception as error:  # Hydra's own, and others such as YAML that does not parse
+            raise InputError(f"cannot compose the config: {brief(error)}") from None
+        for key in (*GROUPS, "executor", "seed", "trials", "paired"):
+            if key != "theory" and config.get(key) is None:
+                raise InputError(f"the config lacks {key}. Your own must start its defaults with `- {ROOT}`")
         return config
 
 
-def hydra_text(word: Word, pick: int | None = None) -> str:
-    """Our groups are all in the defaults list, so `+experiment=x` means `experiment=x`."""
-    text = word.text(pick)
-    return text.lstrip("+") if word.key in GROUPS + FILE_GROUPS else text
-
-
 def _is_setting(word: Word) -> bool:
-    return not (word.key in GROUPS + FILE_GROUPS or word.key.startswith("hydra") or word.prefix == "~")
+    return not (word.key in CHOICES or word.key.startswith(("hydra", "~")))
 
 
 def _declares(config: DictConfig, key: str) -> bool:
@@ -192,9 +138,11 @@ def _assign(config: DictConfig, word: Word) -> list[Any]:
     return list(reversed(typed.values()))
 
 
-def resolved(config: Any) -> Config:
+def resolved(config: Config | DictConfig) -> Config:
     try:
-        return OmegaConf.to_container(OmegaConf.create(config), resolve=True, throw_on_missing=True)  # type: ignore[return-value]
+        return cast(
+            Config, OmegaConf.to_container(OmegaConf.create(config), resolve=True, throw_on_missing=True)
+        )
     except OmegaConfBaseException as error:
         raise InputError(brief(error)) from None
 
@@ -211,42 +159,34 @@ def compose(overrides: Iterable[str]) -> Config:
     return single(overrides).config
 
 
-def solver_arguments(overrides: Iterable[str]) -> dict[str, Any]:
+def solver_arguments(overrides: Sequence[str]) -> dict[str, Any]:
     """Keyword arguments of `bcs.solve`, for the words that were given."""
-    overrides = list(overrides)
-    keys = {parse(text).key for text in overrides}
-    if other := sorted(
-        key for key in keys if key.split(".")[0] not in ("solver", "selector", "seed", "time_limit")
-    ):
-        raise InputError(
-            f"'{other[0]}' does not apply here. The keys are: solver, selector, seed, time_limit"
-        )
+    words, keys = list(map(parse, overrides)), ("solver", "selector", "seed", "time_limit")
+    if other := [word.key for word in words if word.group not in keys]:
+        raise InputError(f"'{other[0]}' does not apply here. The keys are: {', '.join(keys)}")
     config = compose(overrides)
     return {
         key: build(key, config[key].pop("name"), **config[key]) if key in GROUPS else config[key]
-        for key in {key.split(".")[0] for key in keys}
+        for key in {word.group for word in words}
     }
 
 
+@cache
 def versions() -> dict[str, str]:
-    """Of every plugin, and of the libraries that do the numerical work."""
-    plugins = {
-        entry.package: entry.version for group in GROUPS for entry in registry().entries(group).values()
-    }
-    found = {name: dist.version for name in BACK_ENDS for dist in distributions(name=name)}
-    return dict(sorted((plugins | found).items()))
+    """Of each package that offers a component, and of the libraries that it requires."""
+    names = {entry.package for group in GROUPS for entry in registry().entries(group).values()}
+    required = [line for name in names for dist in distributions(name=name) for line in dist.requires or ()]
+    names |= {re.split(r"[^\w.-]", line)[0] for line in required if "extra ==" not in line}
+    return {name: dist.version for name in sorted(names) for dist in distributions(name=name)}
 
 
 def complete_overrides(ctx: click.Context, param: click.Parameter, incomplete: str) -> list[str]:
     """Shell completion of groups, their choices, and the options of the chosen components."""
-    names = {group: list(registry().entries(group)) for group in GROUPS}
-    names |= {group: sorted(path.stem for path in (FOLDER / group).glob("*.yaml")) for group in FILE_GROUPS}
-    typed = dict(
-        text.split("=", 1) for text in [*(ctx.params.get(param.name or "") or ()), *ctx.args] if "=" in text
-    )
-    words = [f"{key}=" for key in KEYS if key not in names] + ["executor.address="]
-    words += [f"{group}={name}" for group, choices in names.items() for name in choices]
-    for group in GROUPS:
+    given = [*(ctx.params.get(param.name or "") or ()), *ctx.args]
+    typed = dict(text.split("=", 1) for text in given if "=" in text)
+    words = [f"{key}=" for key in KEYS if key not in CHOICES] + ["executor.address="]
+    for group in CHOICES:
+        words += [f"{group}={name}" for name in schema.options(group)]
         for name, entry in registry().entries(group).items():
             if name in typed.get(group, name).split(","):
                 words += [f"{group}.{field.name}=" for field in dataclasses.fields(entry.cls)]

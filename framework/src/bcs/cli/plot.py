@@ -40,7 +40,7 @@ def command(
     output = output or folder / "plot.png"
     canvas.require_format(output)
     if not all("=" in text for text in where):
-        raise InputError("--where takes KEY=VALUE, as in --where solver=ep")
+        raise InputError("--where takes KEY=VALUE, as in --where n=100")
     data = Panels(summarise(folder), x, y, dict(text.split("=", 1) for text in where))
     Store(folder).check_output(output)
     canvas.save(draw.figure(data, metric, theory, columns), output)

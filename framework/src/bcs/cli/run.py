@@ -1,29 +1,27 @@
 """`bcs run`: Hydra's own command line, with the input checked first."""
 
+import argparse
 import os
 import sys
 
 import click
 import hydra
-from hydra._internal.utils import get_args_parser
 from hydra.errors import HydraException
 from omegaconf import DictConfig
 
-from bcs.cli import config
+from bcs.cli import config, schema
 from bcs.cli.overrides import parse
 from bcs.cli.single_run import run_trials
 from bcs.core.errors import InputError, SolverError
 from bcs.results.store import Store
-from bcs.sweep.engine import Workload, charge
+from bcs.sweep.engine import Workload, charge, require_budget
 
 
 @click.command(add_help_option=False, context_settings={"ignore_unknown_options": True})
 @click.argument("arguments", nargs=-1, type=click.UNPROCESSED, shell_complete=config.complete_overrides)
 def command(arguments: tuple[str, ...]) -> None:
     """Solve a generated problem, configured by Hydra."""
-    parser = get_args_parser()
-    parser.prog = "bcs run"
-    options = parser.parse_intermixed_args(arguments)
+    options = _options(arguments)
     words = [parse(text) for text in options.overrides]
     flags = [argument for argument in arguments if argument not in options.overrides]
     composer = config.Composer(options.config_dir, options.config_name)
@@ -31,19 +29,17 @@ def command(arguments: tuple[str, ...]) -> None:
     if not several and (axes := [word.key for word in words if len(word.values) > 1]):
         raise InputError(f"{axes[0]} has several values. Add -m, or use `bcs sweep`")
 
-    grid = composer.grid([word for word in words if not word.texts[0].startswith("interval(")])
-    settings = grid.blocks[0].config
-    if settings["figure"]:
-        raise InputError("this experiment is a grid. Use `bcs reproduce NAME` or `bcs sweep experiment=NAME`")
+    grid = composer.grid([word for word in words if "=interval(" not in word.text])
+    settings = grid.config
     if settings["out"] is None:
         folders = [word.values[0] for word in words if word.key in ("hydra.run.dir", "hydra.sweep.dir")]
         words.append(parse(f"out={folders[0] if folders else 'runs/multirun' if several else 'runs/run'}"))
         settings["out"] = words[-1].values[0]
     priced: list[int] = []
-    if not (options.help or options.hydra_help or options.cfg or options.info):
+    if not (options.help or options.cfg):
         store = Store(settings["out"])
         if any(charge(cell) for cell, _ in grid):
-            Workload.of(grid, store).require_budget()
+            require_budget(Workload(grid, store))
             priced = grid.keys().tolist()
 
     failures: list[Exception] = []
@@ -57,10 +53,23 @@ def command(arguments: tuple[str, ...]) -> None:
             failures.append(error)  # past Hydra, which would add a message of its own
 
     os.environ["HYDRA_FULL_ERROR"] = "1"  # hand errors to us, and do not print them
-    sys.argv = ["bcs run", *flags, *map(config.hydra_text, words)]
+    sys.argv = ["bcs run", *flags, *(word.text for word in words)]
     try:
-        hydra.main(str(config.FOLDER), config.ROOT, "1.3")(job)()
+        hydra.main(None, schema.ROOT, "1.3")(job)()
     except HydraException as error:
-        raise InputError(config.brief(error)) from None
+        raise InputError(schema.brief(error)) from None
     if failures:
         raise failures[0]
+
+
+def _options(arguments: tuple[str, ...]) -> argparse.Namespace:
+    """The overrides, and those of Hydra's flags that matter here or take a value. Hydra checks them all."""
+    parser = argparse.ArgumentParser("bcs run", add_help=False)
+    parser.add_argument("overrides", nargs="*")
+    parser.add_argument("--multirun", "-m", action="store_true")
+    parser.add_argument("--help", "-h", "--hydra-help", action="store_true")
+    parser.add_argument("--cfg", "-c", "--info", "-i", nargs="?", const="all")
+    parser.add_argument("--config-dir", "-cd")
+    parser.add_argument("--config-name", "-cn")
+    parser.add_argument("--package", "-p", "--config-path", "-cp", "--experimental-rerun")
+    return parser.parse_known_intermixed_args(arguments)[0]

@@ -1,5 +1,6 @@
 """`bcs theory`."""
 
+import json
 from pathlib import Path
 
 import click
@@ -11,7 +12,7 @@ from bcs.core.errors import InputError
 from bcs.core.forecast import Forecast
 from bcs.files import check_output
 from bcs.results.store import named_files
-from bcs.solving.cell import component
+from bcs.solving.cell import Spec, component
 
 MOST_LINES = 10_000
 
@@ -27,13 +28,15 @@ MOST_LINES = 10_000
 def command(overrides: tuple[str, ...], output: Path | None) -> None:
     """Print a theory's threshold, and its MSE at problem.alpha. A range gives a table and a plot.
 
+    `bcs plugins` lists the theories.
+
     \b
-    bcs theory theory=mem prior=deviation prior.epsilon=0.2 problem.alpha=0.3
-    bcs theory theory=amp problem.alpha=0.6 problem.noise_std=0.3
-    bcs theory theory=box_l1,amp prior.density=0.05:0.95:19
+    bcs theory prior=deviation prior.epsilon=0.2 problem.alpha=0.3
+    bcs theory theory=NAME problem.alpha=0.6 problem.noise_std=0.3
+    bcs theory prior.density=0.05:0.95:19
     """
     words = [parse(text) for text in ("theory=box_l1", *overrides)]
-    if any(word.key == "solver" or word.text() == "theory=null" for word in words):
+    if any(word.key == "solver" for word in words):
         raise InputError("bcs theory takes theory=, and no solver. `bcs sweep` draws the two together")
     grid = config.Composer().grid(words, theories=True)
     if grid.solves > MOST_LINES:
@@ -42,16 +45,14 @@ def command(overrides: tuple[str, ...], output: Path | None) -> None:
         )
     axes = list(dict.fromkeys(key for block in grid.blocks for key in block.axes))
     at_alpha = any(word.key == "problem.alpha" for word in words)
+    shown = [key.split(".") for key in ("prior.density", *axes, *["problem.alpha"] * at_alpha)]
 
     lines = []
     for cell, _ in grid:
         theory, prior, source = component(cell.solver), component(cell.prior), component(cell.problem)
-        parts = {"theory": theory, "prior": prior, "problem": source}
-        keys = dict.fromkeys(["prior.density", *axes, *["problem.alpha"] * at_alpha])
+        options = {spec.group: json.loads(spec.options) for spec in cell if isinstance(spec, Spec)}
         line = {"theory": theory.name, "prior": prior.name}
-        line |= {
-            key.split(".")[1]: getattr(parts[key.split(".")[0]], key.split(".")[1], None) for key in keys
-        }
+        line |= {name: options[group].get(name) for group, name, *_ in shown}
         forecast = Forecast.of(theory, source)
         if forecast.noise_std and not at_alpha:
             raise InputError(
@@ -67,7 +68,7 @@ def command(overrides: tuple[str, ...], output: Path | None) -> None:
         from bcs.plots import canvas, draw
 
         across = "alpha" if "problem.alpha" in axes else axes[0].split(".")[1]
-        output = output or Path(grid.blocks[0].config["out"] or "runs", "theory.png")
+        output = output or Path(grid.config["out"] or "runs", "theory.png")
         check_output(output, named_files(grid.record))
         canvas.save(draw.predictions(lines, across), output)
         click.echo(f"plot: {output}", err=True)

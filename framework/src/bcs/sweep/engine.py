@@ -3,7 +3,7 @@
 import itertools
 import time
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from dataclasses import dataclass
 
@@ -11,9 +11,8 @@ import numpy as np
 
 from bcs.results.columns import Row
 from bcs.results.store import Store
-from bcs.solving import trial
-from bcs.solving.cell import Cell, component
-from bcs.solving.method import require_budget
+from bcs.solving import method, trial
+from bcs.solving.cell import Cell, component, option_columns
 from bcs.sweep.grid import Grid
 from bcs.sweep.workers import Batch, Pool
 
@@ -22,50 +21,44 @@ SAVE_SECONDS = 4.0
 Trial = tuple[Cell, int]
 
 
-def missing(grid: Grid, store: Store) -> Iterator[tuple[Cell, np.ndarray]]:
-    for cell, trials in grid:
-        if len(left := trials[~store.has(cell.keys(trials))]):
-            yield cell, left
-
-
 def charge(cell: Cell) -> float:
     """The paid seconds of one trial."""
-    solver, source = component(cell.solver), component(cell.problem)
+    solver = component(cell.solver)
     if not hasattr(solver, "charge"):
         return 0
-    return solver.charge(getattr(source, "n", None) or trial.draw(cell, 0)[0].problem.n)
+    return solver.charge(option_columns(cell.problem).get("n") or trial.draw(cell, 0)[0].problem.n)
 
 
-@dataclass
 class Workload:
-    """What a command has still to do."""
+    """The trials of a grid that a store lacks. Paid ones are listed, and free ones found when needed."""
 
-    solves: int = 0
-    paid_solves: int = 0
-    paid_seconds: float = 0
-    payer: Cell | None = None  # of the paid cells, the one with the least budget
-
-    @classmethod
-    def of(cls, grid: Grid, store: Store) -> "Workload":
+    def __init__(self, grid: Grid, store: Store) -> None:
         store.refresh()
-        load = cls()
-        for cell, trials in missing(grid, store):
-            count, seconds = len(trials), charge(cell)
-            load += cls(count, count, count * seconds, cell) if seconds else cls(count)
-        return load
+        self._grid, self._store = grid, store
+        self.free_solves, self.paid_solves, self.paid_seconds = 0, 0, 0.0
+        self.paid: list[tuple[Cell, np.ndarray]] = []
+        for cell, numbers in self._missing():
+            if seconds := charge(cell):
+                self.paid.append((cell, numbers))
+                self.paid_seconds += seconds * len(numbers)
+                self.paid_solves += len(numbers)
+            else:
+                self.free_solves += len(numbers)
+        self.solves = self.free_solves + self.paid_solves
 
-    def __add__(self, other: "Workload") -> "Workload":
-        payers = filter(None, (self.payer, other.payer))
-        return Workload(
-            self.solves + other.solves,
-            self.paid_solves + other.paid_solves,
-            self.paid_seconds + other.paid_seconds,
-            min(payers, key=lambda cell: component(cell.solver).budget, default=None),
-        )
+    def _missing(self) -> Iterator[tuple[Cell, np.ndarray]]:
+        for cell, trials in self._grid:
+            if len(left := trials[~self._store.has(cell.keys(trials))]):
+                yield cell, left
 
-    def require_budget(self) -> None:
-        if self.payer:
-            require_budget(component(self.payer.solver), self.paid_seconds)
+    def free(self) -> Iterator[tuple[Cell, np.ndarray]]:
+        return ((cell, numbers) for cell, numbers in self._missing() if not (self.paid and charge(cell)))
+
+
+def require_budget(*loads: Workload) -> None:
+    """The budget of each paid solver must cover the whole command."""
+    for solver in {cell.solver for load in loads for cell, _ in load.paid}:
+        method.require_budget(component(solver), sum(load.paid_seconds for load in loads))
 
 
 @dataclass
@@ -81,14 +74,14 @@ class Job:
 
 
 def execute(
-    work: Iterator[tuple[Cell, np.ndarray]],
+    work: Iterable[tuple[Cell, np.ndarray]],
     count: int,
     pool: Pool,
     store: Store,
     on_rows: Callable[[list[Row]], None],
-    save_seconds: float = SAVE_SECONDS,
+    singly: bool = False,
 ) -> None:
-    """Solve `count` trials. Whatever ends this, the rows that have arrived are stored first."""
+    """Solve `count` trials, `singly` to save each at once. Whatever ends this, finished rows are stored."""
     fresh = ((cell, number) for cell, trials in work for number in trials.tolist())
     again: deque[Job] = deque()
     running: dict[Future[list[Row]], tuple[int, Job]] = {}
@@ -115,12 +108,12 @@ def execute(
                 rows, retries = _outcome(future, job)
                 again.extend(retries)
                 count += sum(len(retry.trials) for retry in retries)
-                if rows and save_seconds:
+                if rows and not singly:
                     rate = len(rows) / max(time.monotonic() - job.started, 1e-4)
                     size = max(min(int(rate * BATCH_SECONDS), 4 * size), 1)
                 unsaved += rows
                 on_rows(rows)
-            if time.monotonic() >= saved_at + save_seconds:
+            if singly or time.monotonic() >= saved_at + SAVE_SECONDS:
                 store.append(unsaved)
                 unsaved, saved_at = [], time.monotonic()
             fill_lanes()
@@ -150,17 +143,15 @@ def seconds_per_solve(grid: Grid, patience: float = 3.0) -> float:
     end = time.monotonic() + patience
     while len(seconds) < 5 or (len(seconds) < 200 and time.monotonic() < end):
         cell = grid.sample(rng)
-        if paid := charge(cell):
-            seconds.append(paid)
-            continue
-        whole = (
-            np.inf if cell.is_theory else trial.method(cell.solver, cell.selector, cell.time_limit).seconds
-        )
-        start = time.perf_counter()
-        row = next(trial.rows(cell._replace(time_limit=min(whole, 1.0)) if np.isfinite(whole) else cell, [0]))
-        cut_short = np.isfinite(whole) and '"limit": "time"' in row.get("info", "")
-        # The first solves also load their back ends.
-        seconds.append(
-            whole if cut_short else min(time.perf_counter() - start, 2 * row.get("seconds", 0) + 3e-4)
-        )
+        seconds.append(charge(cell) or _probe(cell))
     return float(np.mean(seconds))
+
+
+def _probe(cell: Cell) -> float:
+    whole = np.inf if cell.is_theory else trial.method(cell.solver, cell.selector, cell.time_limit).seconds
+    limit = min(whole, 1.0) if np.isfinite(whole) else None
+    start = time.perf_counter()
+    seconds = next(trial.rows(cell._replace(time_limit=limit), [0])).get("seconds", 0)
+    if limit is not None and seconds >= 0.9 * limit:
+        return whole
+    return min(time.perf_counter() - start, 2 * seconds + 3e-4)  # the first solves also load their back ends

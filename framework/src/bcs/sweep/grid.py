@@ -12,7 +12,7 @@ import numpy as np
 from bcs.core.errors import InputError, require_range
 from bcs.core.forecast import Forecast
 from bcs.core.limits import MAX_SOLVES
-from bcs.solving.cell import Cell, Spec, component
+from bcs.solving.cell import Cell, Spec, component, option_columns
 from bcs.solving.method import refusal, size_objection, takes_selector
 
 Config = dict[str, Any]
@@ -30,9 +30,12 @@ class Block:
     def __post_init__(self) -> None:
         self._cached = lru_cache(maxsize=100_000)(self._build)
         node = (self.resolve or dict)(self.config)[self.role]
-        self.has_lambda = self.role == "solver" and takes_selector(component(Spec.of(self.role, node)))
-        unused = {"theory"} if self.role == "solver" else {"solver", "seed", "time_limit"}
-        unused |= set() if self.has_lambda else {"selector", "paired"}
+        # The fields of a cell that the config has no say in.
+        self._fixed: Config = {"seed": 0, "time_limit": None} if self.role == "theory" else {}
+        if self.role == "theory" or not takes_selector(component(Spec.of(self.role, node))):
+            self._fixed |= {"selector": None, "paired": True}
+        self._keys = [self.role if name == "solver" else name for name in Cell._fields]
+        unused = {"solver", "theory", *self._fixed} - {self.role}
         self.axes = {
             key: values
             for key, values in self.axes.items()
@@ -43,26 +46,19 @@ class Block:
             for key in self.config
         }
         self.trials: int = self.config["trials"] if self.role == "solver" else 1
-
-    def __len__(self) -> int:
-        return math.prod(map(len, self.axes.values()))
+        require_range("trials", self.trials, 1)
+        self.solves = self.trials * math.prod(map(len, self.axes.values()))
 
     def cell(self, picks: Sequence[int]) -> Cell:
         """The cell at one position along each axis."""
-        problem, prior = self._part("problem", picks), self._part("prior", picks)
-        if self.role == "theory":
-            return Cell(problem, prior, self._part("theory", picks), None, 0, None, True)
-        selector = self._part("selector", picks) if self.has_lambda else None
-        seed, time_limit, paired = (self._part(key, picks) for key in ("seed", "time_limit", "paired"))
         return Cell(
-            problem, prior, self._part("solver", picks), selector, seed, time_limit, paired or not selector
+            *[self._cached(key, *[picks[axis] for axis in self._deciding[key]]) for key in self._keys]
         )
-
-    def _part(self, key: str, picks: Sequence[int]) -> Any:
-        return self._cached(key, *[picks[axis] for axis in self._deciding[key]])
 
     def _build(self, key: str, *picks: int) -> Any:
         """One top-level value of the config, from positions along the axes that decide it."""
+        if key in self._fixed:
+            return self._fixed[key]
         config, axes = self.config, list(self.axes.items())
         for axis, pick in zip(self._deciding[key], picks, strict=True):
             config = _with(config, axes[axis][0].split("."), axes[axis][1][pick])
@@ -84,7 +80,7 @@ class Block:
         source, solver = component(cell.problem), component(cell.solver)
         require_range("seed", cell.seed, 0, 2**63 - 1)
         require_range("time_limit", cell.time_limit or 0, 0)
-        if cell.is_theory and not hasattr(source, "alpha"):
+        if cell.is_theory and "alpha" not in option_columns(cell.problem):
             raise InputError(f"a theory needs problem.alpha, which problem={source.name} does not have")
         if cell.is_theory:
             Forecast.of(solver, source).require()
@@ -102,9 +98,8 @@ class Grid:
         self.blocks = [
             block for k, block in enumerate(blocks) if not any(_same(block, other) for other in blocks[:k])
         ]
-        for block in self.blocks:
-            require_range("trials", block.trials, 1)
-        self.solves = sum(math.prod(map(len, block.axes.values())) * block.trials for block in self.blocks)
+        self.config = blocks[0].config  # for what holds for a whole command
+        self.solves = sum(block.solves for block in self.blocks)
         if self.solves > MAX_SOLVES:
             raise InputError(
                 f"this sweep has {self.solves:,} solves, and the limit is {MAX_SOLVES:,}. Split it up"
@@ -135,7 +130,7 @@ class Grid:
 
     def sample(self, rng: np.random.Generator) -> Cell:
         """The cell of a random solve."""
-        weights = np.array([len(block) * block.trials for block in self.blocks])
+        weights = np.array([block.solves for block in self.blocks])
         block = self.blocks[rng.choice(len(weights), p=weights / weights.sum())]
         return block.cell([int(rng.integers(len(values))) for values in block.axes.values()])
 

@@ -2,6 +2,7 @@
 
 import logging
 import os
+import sys
 import time
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any, Protocol
@@ -54,7 +55,7 @@ class InProcess:
 
 def _leave_terminal() -> None:
     """Keep Ctrl-C from a worker, whose libraries may install handlers of their own."""
-    if hasattr(os, "setpgrp"):
+    if sys.platform != "win32":
         os.setpgrp()
 
 

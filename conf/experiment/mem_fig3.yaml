@@ -1,8 +1,0 @@
-# @package _global_
-# The figure has its own two-variable problem, and takes only the solver from here.
-figure:
-  title: One flipped entry of the default model, N = 2 and M = 1
-  draw: two_variables
-  shared: problem.n=2
-  sweeps:
-    - quick: solver=mem_admm
