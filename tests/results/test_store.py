@@ -3,6 +3,24 @@ from pathlib import Path
 import pytest
 
 import bcs
+from bcs.results.reading import summarise
+from bcs.results.store import Store
+
+
+@pytest.mark.parametrize("shards", [[slice(None)], [slice(2), slice(2, None)]])
+def test_a_summary_adds_up_trials_and_sorts_settings_however_they_are_stored(tmp_path, shards):
+    rows = [{"key": key, "solver": "a", "n": n, "mse": 0.5} for key, n in enumerate([30, 10, 30, None])]
+    store = Store(tmp_path)
+    store.record({})
+    for shard in shards:
+        store.append(rows[shard])
+    summary = summarise(tmp_path).sort_values("n")
+    assert repr(summary.n.cat.categories.tolist()) == "[10, 30]"
+    assert summary[["rows", "mse", "mse_squared"]].to_numpy().tolist() == [
+        [1, 0.5, 0.25],
+        [2, 1, 0.5],
+        [1, 0.5, 0.25],
+    ]
 
 
 @pytest.mark.parametrize(

@@ -33,7 +33,7 @@ def reproduce(call, monkeypatch):
 
 
 def titles(figure):
-    return [axes.get_title() for axes in figure.axes if axes.get_title()]
+    return [axes.get_title().replace("\n", " ") for axes in figure.axes if axes.get_title()]
 
 
 def cells(axes):
@@ -76,7 +76,9 @@ def test_phase_diagrams_show_each_lambdas_errors_and_the_theory(reproduce):
     for axes, (_, rows) in zip(figure.axes[:2], by_lambda, strict=True):
         assert (axes.get_xlabel(), axes.get_ylabel()) == ("density", "alpha")
         assert np.allclose(cells(axes), rows.pivot_table("mse", "alpha", "density"))
-        assert np.allclose(axes.lines[0].get_xydata()[[0, -1]], [[0.1, 0.2629], [0.5, 0.5]], atol=1e-3)
+        for density, alpha in axes.lines[0].get_xydata()[[0, 50, -1]]:
+            prior = bcs.get_prior("bernoulli", density=density)
+            assert alpha == pytest.approx(bcs.get_theory("box_l1").critical_alpha(prior))
 
 
 def test_theory_and_admm_stand_side_by_side(reproduce):

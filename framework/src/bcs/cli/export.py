@@ -4,6 +4,7 @@ from pathlib import Path
 
 import click
 
+from bcs.cli.terminal import PATH
 from bcs.core.errors import InputError
 from bcs.files import write_table
 from bcs.results.reading import frames, tables
@@ -11,10 +12,8 @@ from bcs.results.store import Store
 
 
 @click.command()
-@click.argument("folder", type=click.Path(path_type=Path))
-@click.option(
-    "-o", "--output", type=click.Path(path_type=Path), help="The CSV file.  [default: FOLDER/rows.csv]"
-)
+@click.argument("folder", type=PATH)
+@click.option("-o", "--output", type=PATH, help="The CSV file.  [default: FOLDER/rows.csv]")
 def command(folder: Path, output: Path | None) -> None:
     """Write stored results as CSV."""
     output = output or folder / "rows.csv"

@@ -4,17 +4,13 @@ from pathlib import Path
 
 import click
 
+from bcs.cli.terminal import PATH
 from bcs.core.errors import InputError
 
 
 @click.command()
-@click.argument("folder", type=click.Path(path_type=Path))
-@click.option(
-    "-o",
-    "--output",
-    type=click.Path(path_type=Path),
-    help="A .png, .svg or .pdf file.  [default: FOLDER/plot.png]",
-)
+@click.argument("folder", type=PATH)
+@click.option("-o", "--output", type=PATH, help="A .png, .svg or .pdf file.  [default: FOLDER/plot.png]")
 @click.option("--metric", type=click.Choice(["mse", "log_mse", "recovery", "seconds"]), help="[default: mse]")
 @click.option("-x", "--x", help="The setting across. Without -y, draws curves with 95% intervals.")
 @click.option("-y", "--y", help="The setting upwards, for phase diagrams.")

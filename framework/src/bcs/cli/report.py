@@ -4,15 +4,14 @@ from pathlib import Path
 
 import click
 
+from bcs.cli.terminal import PATH
 from bcs.core.errors import InputError
 from bcs.files import atomic
 
 
 @click.command()
-@click.argument("folder", type=click.Path(path_type=Path))
-@click.option(
-    "-o", "--output", type=click.Path(path_type=Path), help="The page.  [default: FOLDER/report.html]"
-)
+@click.argument("folder", type=PATH)
+@click.option("-o", "--output", type=PATH, help="The page.  [default: FOLDER/report.html]")
 def command(folder: Path, output: Path | None) -> None:
     """Write stored results as one self-contained HTML page."""
     from bcs.plots.report import page

@@ -4,8 +4,11 @@ import contextlib
 import sys
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from pathlib import Path
 
 import click
+
+PATH = click.Path(path_type=Path)  # the type of a command's files and folders
 
 
 def duration(seconds: float) -> str:
@@ -21,12 +24,8 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None
 
     table = Table(*header, box=None, pad_edge=False)
     for row in rows:
-        table.add_row(
-            *(
-                "-" if value is None else f"{value:.6g}" if isinstance(value, float) else str(value)
-                for value in row
-            )
-        )
+        texts = (f"{value:.6g}" if isinstance(value, float) else value for value in row)
+        table.add_row(*("-" if text is None else str(text) for text in texts))
     Console(markup=False, highlight=False, width=None if sys.stdout.isatty() else 200).print(table)
 
 

@@ -7,7 +7,7 @@ import click
 
 from bcs.cli import config
 from bcs.cli.overrides import parse
-from bcs.cli.terminal import print_table
+from bcs.cli.terminal import PATH, print_table
 from bcs.core.errors import InputError
 from bcs.core.forecast import Forecast
 from bcs.files import check_output
@@ -20,10 +20,7 @@ MOST_LINES = 10_000
 @click.command()
 @click.argument("overrides", nargs=-1, shell_complete=config.complete_overrides)
 @click.option(
-    "-o",
-    "--output",
-    type=click.Path(path_type=Path),
-    help="The plot of a range.  [default: OUT/theory.png, with out=runs]",
+    "-o", "--output", type=PATH, help="The plot of a range.  [default: OUT/theory.png, with out=runs]"
 )
 def command(overrides: tuple[str, ...], output: Path | None) -> None:
     """Print a theory's threshold, and its MSE at problem.alpha. A range gives a table and a plot.

@@ -4,21 +4,14 @@ from pathlib import Path
 
 import click
 
-from bcs.cli.terminal import print_table
+from bcs.cli.terminal import PATH, print_table
 from bcs.core.errors import InputError
 
 
 @click.command()
-@click.argument("folder", type=click.Path(path_type=Path))
-@click.option(
-    "-o",
-    "--output",
-    type=click.Path(path_type=Path),
-    help="The trained selector.  [default: FOLDER/selector.npz]",
-)
-@click.option(
-    "--test", type=click.Path(path_type=Path), help="A second search, with another seed, to score on."
-)
+@click.argument("folder", type=PATH)
+@click.option("-o", "--output", type=PATH, help="The trained selector.  [default: FOLDER/selector.npz]")
+@click.option("--test", type=PATH, help="A second search, with another seed, to score on.")
 def command(folder: Path, output: Path | None, test: Path | None) -> None:
     """Learn lambda from a sweep over selector.value, for selector=rf, nn and table."""
     from bcs.learning.training import SCORES, Training, best_lambdas

@@ -4,13 +4,13 @@ import json
 import warnings
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
+from sklearn.base import BaseEstimator
 from sklearn.ensemble import RandomForestRegressor
 from sklearn.exceptions import ConvergenceWarning
-from sklearn.metrics import mean_absolute_error, mean_squared_error, r2_score
+from sklearn.metrics import mean_absolute_error, mean_squared_error, r2_score, root_mean_squared_error
 from sklearn.model_selection import train_test_split
 from sklearn.neural_network import MLPRegressor
 
@@ -24,6 +24,8 @@ REGIME = ["n", "alpha", "density"]
 CANDIDATE = "selector.value"
 FEWEST_REGIMES = 8
 SCORES = ("set", "model", "MAE", "MSE", "RMSE", "R2")
+METRICS = mean_absolute_error, mean_squared_error, root_mean_squared_error, r2_score
+Score = tuple[str | float, ...]  # a line under SCORES
 
 
 def best_lambdas(folder: Path, keys: np.ndarray | None = None) -> np.ndarray:
@@ -57,7 +59,7 @@ def _scales(folder: Path, keys: np.ndarray | None) -> pd.Series:
     return (sums["sum"] / sums["count"]).map(lambda scale: float(f"{scale:.2g}"))
 
 
-def _fit(table: np.ndarray) -> dict[str, Any]:
+def _fit(table: np.ndarray) -> dict[str, BaseEstimator]:
     regressors = {
         "rf": RandomForestRegressor(100, random_state=SEED),
         "nn": MLPRegressor(hidden_layer_sizes=(64, 32), max_iter=500, random_state=SEED),
@@ -86,7 +88,7 @@ class Training:
             for name, each in self.regressors.items()
         }
 
-    def scores(self, test: np.ndarray | None = None) -> list[tuple[Any, ...]]:
+    def scores(self, test: np.ndarray | None = None) -> list[Score]:
         """On the held-out regimes, which choose the model, and on a test set that has no part in that choice.
 
         With no `test` from another search, a quarter of the training regimes are set aside for a second fit.
@@ -98,9 +100,10 @@ class Training:
         return _scores("held-out", self.regressors, self.held_out) + _scores(name, regressors, test)
 
     def model(self, folder: Path) -> Model:
-        trees = [
-            estimator.tree_ for estimator in self.regressors["rf"].estimators_
-        ]  # nodes in depth-first order
+        trees = [estimator.tree_ for estimator in self.regressors["rf"].estimators_]  # nodes come depth first
+        split = np.concatenate([np.maximum(tree.feature, LEAF) for tree in trees]).astype(np.int8)
+        value = [np.where(tree.feature < 0, tree.value[:, 0, 0], tree.threshold) for tree in trees]
+        right = [np.maximum(tree.children_right - np.arange(tree.node_count), 0) for tree in trees]
         network = self.regressors["nn"]
         first, second, third = map(np.vstack, zip(network.coefs_, network.intercepts_, strict=True))
         runs = [
@@ -110,13 +113,9 @@ class Training:
         return Model(
             self.table,
             np.cumsum([0] + [tree.node_count for tree in trees[:-1]]),
-            np.concatenate([np.maximum(tree.feature, LEAF) for tree in trees]).astype(np.int8),
-            np.concatenate(
-                [np.where(tree.feature < 0, tree.value[:, 0, 0], tree.threshold) for tree in trees]
-            ),
-            np.concatenate(
-                [np.maximum(tree.children_right - np.arange(tree.node_count), 0) for tree in trees]
-            ).astype(np.int32),
+            split,
+            np.concatenate(value),
+            np.concatenate(right).astype(np.int32),
             first,
             second,
             third,
@@ -124,19 +123,9 @@ class Training:
         )
 
 
-def _scores(name: str, regressors: dict[str, Any], table: np.ndarray) -> list[tuple[Any, ...]]:
-    lines = []
+def _scores(name: str, regressors: dict[str, BaseEstimator], table: np.ndarray) -> list[Score]:
+    lines: list[Score] = []
     for model, regressor in regressors.items():
         pair = table[:, 3], regressor.predict(features(table))
-        mse = mean_squared_error(*pair)
-        lines.append(
-            (
-                name,
-                model,
-                *(
-                    round(float(score), 3)
-                    for score in (mean_absolute_error(*pair), mse, mse**0.5, r2_score(*pair))
-                ),
-            )
-        )
+        lines.append((name, model, *(round(float(metric(*pair)), 3) for metric in METRICS)))
     return lines

@@ -2,9 +2,9 @@
 
 import textwrap
 from pathlib import Path
-from typing import Any
 
 import matplotlib
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from bcs.core.errors import InputError
@@ -17,7 +17,7 @@ styled = matplotlib.rc_context(
 )
 
 
-def grid(count: int, columns: int, width: float = 2.9, height: float = 2.75) -> tuple[Figure, list[Any]]:
+def grid(count: int, columns: int, width: float = 2.9, height: float = 2.75) -> tuple[Figure, list[Axes]]:
     """A figure with `count` axes, each of about the given size in inches."""
     rows = -(-count // columns)
     figure = Figure((columns * width + 0.8, rows * height + 0.35), layout="constrained")

@@ -2,17 +2,20 @@
 
 import logging
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.collections import QuadMesh
 from matplotlib.colors import Normalize
 from matplotlib.figure import Figure
+from numpy.typing import ArrayLike
 
 from bcs.core.errors import InputError
 from bcs.core.forecast import Forecast
 from bcs.plots.canvas import grid, styled, wrapped
 from bcs.plots.panels import METRICS, Panel, Panels, measure, pretty
+from bcs.protocols import Prior
 from bcs.registry import build
 
 MOST_PANELS = 24
@@ -24,15 +27,10 @@ def figure(
     data: Panels, metric: str | None = None, theory: str | None = None, columns: int | None = None
 ) -> Figure:
     """A phase diagram for each panel if there are two axes, and else a curve for each."""
-    if metric is None:
-        scored = all(panel.cells.scored.any() for panel in data.panels)
-        metric = (
-            "mse"
-            if scored
-            else "recovery"
-            if any(panel.cells.exact.any() or panel.is_theory for panel in data.panels)
-            else "seconds"
-        )
+    if metric is None and all(panel.cells.scored.any() for panel in data.panels):
+        metric = "mse"
+    recovers = any(panel.cells.exact.any() or panel.is_theory for panel in data.panels)
+    metric = metric or ("recovery" if recovers else "seconds")
     panels = data.panels[:MOST_PANELS]
     if len(panels) < len(data.panels):
         logging.getLogger("bcs").warning(
@@ -66,21 +64,15 @@ def phase_diagrams(
     scale = Normalize(
         *{"mse": (0, min(high, MOST_MSE) or MOST_MSE), "recovery": (0, 1)}.get(metric, (low, high))
     )
-    boundaries = {}
+    boundaries, colours = {}, "viridis" if metric == "recovery" else "viridis_r"
     for axes, panel, value in zip(all_axes, panels, values, strict=True):
-        mesh = heat_map(
-            axes,
-            panel.cells[x],
-            panel.cells[y],
-            value,
-            scale,
-            "viridis" if metric == "recovery" else "viridis_r",
-        )
+        mesh = heat_map(axes, panel.cells[x], panel.cells[y], value, scale, colours)
         axes.set(xlabel=pretty(x), ylabel=pretty(y), title=wrapped(panel.label))
-        if y == "alpha" and (model := panel.theory(theory)) and panel.prior(**{x: panel.cells[x].iloc[0]}):
+        if y == "alpha" and (model := panel.theory(theory)):
             across = np.linspace(min(panel.cells[x]), max(panel.cells[x]), 100)
-            critical = [model.critical_alpha(panel.prior(**{x: value})) for value in across]
-            (boundaries[model.name],) = axes.plot(across, critical, "r--", linewidth=1.2)
+            priors = (panel.prior(**{x: value}) for value in across)
+            if critical := [model.critical_alpha(prior) for prior in priors if prior]:
+                (boundaries[model.name],) = axes.plot(across, critical, "r--", linewidth=1.2)
     capped = metric == "mse" and high > MOST_MSE
     drawn.colorbar(mesh, ax=all_axes, label=METRICS[metric], extend="max" if capped else "neither", aspect=30)
     if boundaries:
@@ -89,12 +81,14 @@ def phase_diagrams(
     return drawn
 
 
-def heat_map(axes: Any, x: Any, y: Any, values: np.ndarray, scale: Normalize, colours: str) -> Any:
+def heat_map(
+    axes: Axes, x: ArrayLike, y: ArrayLike, values: ArrayLike, scale: Normalize, cmap: str
+) -> QuadMesh:
     (across, column), (up, row) = (np.unique(np.asarray(each, float), return_inverse=True) for each in (x, y))
     image = np.full((len(up), len(across)), np.nan)
     image[row, column] = values
     axes.set(facecolor="0.85", xlim=_edges(across)[[0, -1]], ylim=_edges(up)[[0, -1]])
-    return axes.pcolormesh(_edges(across), _edges(up), image, norm=scale, cmap=colours, rasterized=True)
+    return axes.pcolormesh(_edges(across), _edges(up), image, norm=scale, cmap=cmap, rasterized=True)
 
 
 def _edges(centres: np.ndarray) -> np.ndarray:
@@ -102,23 +96,15 @@ def _edges(centres: np.ndarray) -> np.ndarray:
     return np.append(centres - np.append(gaps[0], gaps[: len(centres) - 1]) / 2, centres[-1] + gaps[-1] / 2)
 
 
-def curves(axes: Any, data: Panels, panels: Sequence[Panel], metric: str, theory: str | None = None) -> None:
+def curves(axes: Axes, data: Panels, panels: Sequence[Panel], metric: str, theory: str | None = None) -> None:
     """Means with their 95% intervals; the matching theory is dashed."""
     for k, panel in enumerate(panels):
         cells, colour = panel.cells.sort_values(data.x), f"C{k % 10}"
         value, low, high = measure(cells, metric)
         label = wrapped(panel.label, 90)
         if not data.is_numeric(data.x):
-            reach = np.maximum([value - low, high - value], 0)
-            axes.errorbar(
-                cells[data.x].astype(str).tolist(),
-                value,
-                reach,
-                fmt="o",
-                color=colour,
-                capsize=3,
-                label=label,
-            )
+            names, reach = cells[data.x].astype(str).tolist(), np.maximum([value - low, high - value], 0)
+            axes.errorbar(names, value, reach, fmt="o", color=colour, capsize=3, label=label)
             axes.margins(x=0.3)
             continue
         across = cells[data.x].to_numpy(float)
@@ -134,20 +120,26 @@ def curves(axes: Any, data: Panels, panels: Sequence[Panel], metric: str, theory
 
 
 def _prediction(
-    axes: Any, forecast: Forecast, prior: Any, alphas: np.ndarray, metric: str, colour: str
+    axes: Axes, forecast: Forecast, prior: Prior, alphas: np.ndarray, metric: str, colour: str
 ) -> None:
-    style = {"color": colour, "linestyle": "--", "linewidth": 1}
     label = f"dashed: theory {forecast.theory.name}"
     label = "" if label in axes.get_legend_handles_labels()[1] else label
     if metric == "mse" and hasattr(forecast.theory, "mse"):
         fine = np.linspace(alphas.min(), alphas.max(), 150)
-        axes.plot(fine, [forecast.mse(prior, alpha) for alpha in fine], label=label, **style)
-    else:
-        axes.axvline(forecast.critical_alpha(prior), label=label, **style)
+        axes.plot(
+            fine,
+            np.array([forecast.mse(prior, alpha) for alpha in fine]),
+            label=label,
+            color=colour,
+            ls="--",
+            lw=1,
+        )
+    elif (critical := forecast.critical_alpha(prior)) is not None:
+        axes.axvline(critical, label=label, color=colour, ls="--", lw=1)
 
 
 @styled
-def predictions(lines: list[dict[str, Any]], across: str) -> Figure:
+def predictions(lines: list[dict[str, object]], across: str) -> Figure:
     """The table of `bcs theory`: MSE where it has one, and else the threshold."""
     table = pd.DataFrame(lines)
     up = "mse" if "mse" in table and table.mse.notna().any() else "critical_alpha"

@@ -10,7 +10,8 @@ from scipy.special import ndtri, stdtrit
 
 from bcs.core.errors import InputError
 from bcs.core.forecast import Forecast
-from bcs.registry import build, registry
+from bcs.protocols import Prior, Theory
+from bcs.registry import GROUPS, build, registry
 from bcs.results.columns import THEORY
 from bcs.results.reading import TOTALS
 
@@ -21,7 +22,7 @@ METRICS = {
     "seconds": "seconds per solve",
 }
 LOWEST_MSE = 1e-12
-NAMES = ("solver", "note", "selector", "problem", "prior")
+NAMES = ("n", "solver", "note", "selector", *GROUPS)  # the settings that order panels before all others
 ALIASES = {
     "problem.alpha": "alpha",
     "problem.n": "n",
@@ -40,14 +41,14 @@ class Panel:
     def is_theory(self) -> bool:
         return self.settings["solver"].startswith(THEORY)
 
-    def forecast(self, theory: Any) -> Forecast:
+    def forecast(self, theory: Theory) -> Forecast:
         """The theory applied to this panel, at its highest noise if that is an axis."""
         noise = (
             max(self.cells["noise_std"]) if "noise_std" in self.cells else self.settings.get("noise_std", 0)
         )
         return Forecast(theory, self.settings.get("problem", ""), noise)
 
-    def theory(self, name: str | None = None, *, threshold: bool = True) -> Any:
+    def theory(self, name: str | None = None, *, threshold: bool = True) -> Theory | None:
         """The named theory, or this solver's own, if it applies. Under noise none has a `threshold`."""
         if not name:
             solver = self.settings["solver"]
@@ -59,19 +60,15 @@ class Panel:
         forecast = self.forecast(build("theory", name))
         return None if forecast.objection or (threshold and forecast.noise_std) else forecast.theory
 
-    def prior(self, **changes: Any) -> Any:
+    def prior(self, **changes: float) -> Prior | None:
         """This panel's prior at the given values of the axes; None if its plugin is gone."""
         settings = self.settings | changes
-        entry = registry().entries("prior").get(settings["prior"])
+        entry = registry().entries("prior").get(self.settings["prior"])
         if entry is None:
             return None
-        options = {
-            key.removeprefix("prior."): value
-            for key, value in settings.items()
-            if key == "density" or key.startswith("prior.")
-        }
-        fields = {field.name for field in dataclasses.fields(entry.cls)}
-        return entry.cls(**{key: value for key, value in options.items() if key in fields})
+        keys = {field.name: f"prior.{field.name}" for field in dataclasses.fields(entry.cls)}
+        columns = {option: ALIASES.get(key, key) for option, key in keys.items()}
+        return entry.cls(**{option: settings[name] for option, name in columns.items() if name in settings})
 
 
 class Panels:
@@ -88,15 +85,12 @@ class Panels:
         for name, value in (where or {}).items():
             self._keep(self._column(name), value)
         settings = [name for name in self.summary if name not in TOTALS]
-        self.varying = [name for name in settings if self.summary[name].nunique() > 1]
         self.x, self.y = (self._column(x), y and self._column(y)) if x else self._axes(y and self._column(y))
         if self.x == self.y or (self.y and not (self.is_numeric(self.x) and self.is_numeric(self.y))):
             raise InputError("a phase diagram needs two different settings that are numbers")
         axes = [self.x, *([self.y] if self.y else [])]
         rest = [name for name in settings if name not in axes]
-        rest.sort(
-            key=lambda name: (name != "n", name not in NAMES, NAMES.index(name) if name in NAMES else 0)
-        )
+        rest.sort(key=lambda name: NAMES.index(name) if name in NAMES else len(NAMES))
         self.panels = []
         for values, cells in self.summary.groupby(rest, observed=True, dropna=False):
             chosen = {name: value for name, value in zip(rest, values, strict=True) if not pd.isna(value)}
@@ -125,11 +119,8 @@ class Panels:
 
     def _axes(self, y: str | None) -> tuple[str, str | None]:
         """Alpha goes up and density across, as in the papers; after them, the settings with most values."""
-        counts = (
-            self.summary.groupby("solver", observed=True)[[n for n in self.varying if self.is_numeric(n)]]
-            .nunique()
-            .max()
-        )
+        numbers = [name for name in self.summary.columns.drop(TOTALS) if self.is_numeric(name)]
+        counts = self.summary.groupby("solver", observed=True)[numbers].nunique().max()
         numeric = sorted(
             counts[counts > 1].index,
             key=lambda name: (counts[name] < 3, name != "alpha", name != "density", -counts[name]),
@@ -163,7 +154,7 @@ def label_apart(panels: list[Panel]) -> None:
         panel.label = ", ".join(parts)
 
 
-def _text(value: Any) -> str:
+def _text(value: object) -> str:
     return f"{value:.6g}" if isinstance(value, float) else str(value)
 
 
@@ -171,25 +162,22 @@ def pretty(name: str) -> str:
     return "lambda" if name == "selector.value" else name.removeprefix("prior.").removeprefix("solver.")
 
 
-def measure(cells: pd.DataFrame, metric: str) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Each cell's value, and the ends of its 95% interval: Wilson's for a share, Student's for a mean."""
+def measure(cells: pd.DataFrame, metric: str) -> np.ndarray:
+    """Three rows: each cell's value, and the ends of its 95% interval, which is Wilson's or Student's."""
     solved = (cells.rows - cells.errors).replace(0, np.nan).to_numpy()
     if metric == "seconds":
-        return (cells.seconds.to_numpy() / solved,) * 3
+        return np.array([cells.seconds.to_numpy() / solved] * 3)
     if metric == "recovery":
         share, z = cells.exact.to_numpy() / solved, ndtri(0.975)
-        centre, half = (
-            share + z * z / (2 * solved),
-            z * np.sqrt((share * (1 - share) + z * z / (4 * solved)) / solved),
-        )
-        return share, *((centre + sign * half) / (1 + z * z / solved) for sign in (-1, 1))  # type: ignore[return-value]
+        centre, weight = share + z * z / (2 * solved), 1 + z * z / solved
+        half = z * np.sqrt((share * (1 - share) + z * z / (4 * solved)) / solved)
+        return np.array([share, (centre - half) / weight, (centre + half) / weight])
     count = cells.scored.replace(0, np.nan).to_numpy()
     mean, freedom = cells.mse.to_numpy() / count, np.maximum(count - 1, 1)
-    half = stdtrit(freedom, 0.975) * np.sqrt(
-        np.maximum(cells.mse_squared.to_numpy() / count - mean**2, 0) / freedom
-    )
-    values = mean, np.maximum(mean - half, 0), mean + half
-    return values if metric == "mse" else tuple(np.log10(np.maximum(each, LOWEST_MSE)) for each in values)  # type: ignore[return-value]
+    variance = np.maximum(cells.mse_squared.to_numpy() / count - mean**2, 0)
+    half = stdtrit(freedom, 0.975) * np.sqrt(variance / freedom)
+    values = np.array([mean, np.maximum(mean - half, 0), mean + half])
+    return values if metric == "mse" else np.log10(np.maximum(values, LOWEST_MSE))
 
 
 def half_point(cells: pd.DataFrame) -> float | None:
@@ -199,12 +187,9 @@ def half_point(cells: pd.DataFrame) -> float | None:
     cells = cells[cells.rows > cells.errors].sort_values("alpha")
     if len(cells) < 2:
         return None
-    rate = isotonic_regression(
-        measure(cells, "recovery")[0], weights=(cells.rows - cells.errors).to_numpy()
-    ).x
+    alphas, solved = cells.alpha.to_numpy(float), (cells.rows - cells.errors).to_numpy()
+    rate = isotonic_regression(measure(cells, "recovery")[0], weights=solved).x
     above = int(np.searchsorted(rate, 0.5))
     if above in (0, len(rate)):
         return None
-    return float(
-        np.interp(0.5, rate[above - 1 : above + 1], cells.alpha.to_numpy(float)[above - 1 : above + 1])
-    )
+    return float(np.interp(0.5, rate[above - 1 : above + 1], alphas[above - 1 : above + 1]))

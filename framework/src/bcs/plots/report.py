@@ -5,10 +5,11 @@ import io
 import json
 from collections import Counter
 from pathlib import Path
-from typing import Any
 
 import jinja2
 import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
 
 from bcs.plots import draw
 from bcs.plots.canvas import styled
@@ -41,7 +42,7 @@ def page(folder: Path) -> str:
     )
 
 
-def _png(figure: Any) -> str:
+def _png(figure: Figure) -> str:
     buffer = io.BytesIO()
     figure.savefig(buffer, format="png", dpi=140)
     return base64.b64encode(buffer.getvalue()).decode()
@@ -51,27 +52,25 @@ def _by_solver(data: Panels) -> list[Panel]:
     return Panels(data.summary, "alpha").panels if data.x == "solver" else data.panels
 
 
-def _thresholds(data: Panels, panel: Panel) -> list[dict[str, Any]]:
+def _thresholds(data: Panels, panel: Panel) -> list[dict[str, object]]:
     """Measured and predicted thresholds, at some values of the axis that is not alpha."""
     if "alpha" not in (data.x, data.y):
         return []
     other = data.x if data.y == "alpha" else data.y
-    groups = (
-        [({other: value}, cells) for value, cells in panel.cells.groupby(other, observed=True)]
-        if other
-        else [({}, panel.cells)]
-    )
+    groups: list[tuple[dict[str, float], pd.DataFrame]] = [({}, panel.cells)]
+    if other:
+        groups = [({other: value}, cells) for value, cells in panel.cells.groupby(other, observed=True)]
     theory, rows = panel.theory(), []
     for k in np.unique(np.linspace(0, len(groups) - 1, MOST_THRESHOLDS).round().astype(int)):
         setting, cells = groups[k]
-        prior = theory and panel.prior(**setting)
+        prior = panel.prior(**setting) if theory else None
         rows.append(
             {
                 "label": panel.label,
                 "setting": ", ".join(f"{pretty(name)}={value:.3g}" for name, value in setting.items()),
                 "measured": half_point(cells),
-                "theory": prior and theory.name,
-                "predicted": prior and theory.critical_alpha(prior),
+                "theory": theory and prior and theory.name,
+                "predicted": theory and prior and theory.critical_alpha(prior),
             }
         )
     return rows

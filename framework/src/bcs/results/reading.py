@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -52,34 +52,28 @@ def summarise(folder: str | Path, keys: np.ndarray | None = None) -> "pd.DataFra
     """A line for each setting, with the sums in TOTALS over its trials. Settings are categorical."""
     import pandas as pd
 
-    distinct: dict[str, set[Any]] = defaultdict(set)
-    for table in tables(folder, keys):
-        for name in table.column_names:
-            if name not in OUTCOMES:
-                distinct[name].update(table[name].unique().drop_null().to_pylist())
-    kinds = {
-        name: pd.CategoricalDtype(sorted(values, key=lambda value: (isinstance(value, str), value)))
-        for name, values in distinct.items()
-        if values
+    parts = [_sums(table) for table in tables(folder, keys)]
+    distinct: dict[str, set[str | float]] = defaultdict(set)
+    for part in parts:
+        for name in part.columns.drop(TOTALS):
+            distinct[name].update(part[name].cat.categories)
+    kinds = {  # ordered, or pandas would leave each part's categories in the order of its rows
+        name: pd.CategoricalDtype(sorted(values, key=lambda value: (isinstance(value, str), value)), True)
+        for name in (*SETTINGS, *distinct)
+        if (values := distinct.get(name))
     }
+    return _total(pd.concat(part.reindex(columns=[*kinds, *TOTALS]).astype(kinds) for part in parts))
 
-    def total(frame: pd.DataFrame) -> pd.DataFrame:
-        return frame.groupby(list(kinds), observed=True, dropna=False, as_index=False)[TOTALS].sum()
 
-    parts = []
-    for table in tables(folder, keys):
-        rows = table.drop_columns(["info", "status"]).to_pandas()
-        sums = rows.reindex(columns=list(kinds)).astype(kinds)
-        sums[TOTALS] = np.column_stack(
-            [
-                np.ones(len(rows)),
-                rows.error.notna(),
-                rows.mse.notna(),
-                rows.exact.astype(float),
-                rows.mse,
-                rows.mse**2,
-                rows.seconds,
-            ]
-        )
-        parts.append(total(sums))
-    return total(pd.concat(parts, ignore_index=True))
+def _sums(table: "pa.Table") -> "pd.DataFrame":
+    settings = [
+        name for name in table.column_names if name not in OUTCOMES and table[name].null_count < len(table)
+    ]
+    rows = table.select(["error", "mse", "exact", "seconds", *settings]).to_pandas(categories=settings)
+    rows = rows.assign(rows=1, errors=rows.error.notna(), scored=rows.mse.notna(), mse_squared=rows.mse**2)
+    return _total(rows.drop(columns="error").astype(dict.fromkeys(TOTALS, float)))
+
+
+def _total(frame: "pd.DataFrame") -> "pd.DataFrame":
+    settings = list(frame.columns.drop(TOTALS))
+    return frame.groupby(settings, observed=True, dropna=False, as_index=False)[TOTALS].sum()

@@ -20,11 +20,11 @@ FORMAT = 1
 log = logging.getLogger("bcs")
 
 
-def _digest(data: Any) -> str:
+def _digest(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()[:24]
 
 
-def named_files(config: Any) -> set[str]:
+def named_files(config: object) -> set[str]:
     """Every text in a config, at any depth: any option of any plugin may name a file that it reads."""
     if isinstance(config, dict):
         config = list(config.values())
@@ -73,7 +73,7 @@ class Store:
                 manifest["runs"].append(run)
                 _save(self.folder / "manifest.json", json.dumps(manifest, indent=1).encode())
 
-    def check_output(self, path: Path, config: Any = None) -> None:
+    def check_output(self, path: Path, config: object = None) -> None:
         """Refuse a file of this store, and an input of `config` or of any command recorded here."""
         runs = self.manifest()["runs"]
         names = named_files([config, *([run.get("config"), run.get("grid")] for run in runs)])
@@ -149,7 +149,7 @@ class Store:
         return None
 
 
-def _save(path: Path, data: Any) -> None:
+def _save(path: Path, data: bytes) -> None:
     try:
         with atomic(path) as temporary:
             temporary.write_bytes(data)

@@ -111,20 +111,15 @@ class Dask:
         except ImportError:
             raise InputError('executor=dask needs Dask. Run: pip install "distributed>=2024.8"') from None
 
-        local = {
-            "n_workers": workers,
-            "threads_per_worker": 1,
-            "host": "127.0.0.1",
-            "dashboard_address": None,
-        }
+        local = {"host": "127.0.0.1", "dashboard_address": None, "silence_logs": logging.CRITICAL}
         try:
-            self._client = (
-                Client(address, timeout=10) if address else Client(**local, silence_logs=logging.CRITICAL)
-            )
+            if address:
+                self._client = Client(address, timeout=10)
+            else:
+                self._client = Client(n_workers=workers, threads_per_worker=1, **local)
+                self._client.run(_leave_terminal)
         except (OSError, ValueError) as error:
             raise SolverError(f"cannot reach a Dask scheduler at {address}: {error}") from None
-        if not address:
-            self._client.run(_leave_terminal)
         self._executor = self._client.get_executor(pure=False)
         self._lanes, self._counted = 0, -1.0
 

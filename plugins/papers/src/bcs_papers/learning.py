@@ -3,6 +3,7 @@
 import numpy as np
 from matplotlib.colors import PowerNorm
 from matplotlib.figure import Figure
+from matplotlib.transforms import Bbox
 
 from bcs.app import figures, print_table
 from bcs.app.training import SCORES, Training, best_lambdas
@@ -41,7 +42,7 @@ def lambda_maps(experiment: Experiment) -> Figure:
 def residuals(experiment: Experiment) -> Figure:
     figure, (axes,) = figures.grid(1, 1, 5, 3.4)
     found = Training(_table(experiment)).residuals()
-    bins = np.histogram_bin_edges(np.concatenate(list(found.values())), 60)
+    bins = np.histogram_bin_edges(np.concatenate(list(found.values())), 60).tolist()
     for k, (name, values) in enumerate(found.items()):
         axes.hist(values, bins, color=f"C{k}", alpha=0.55, log=True, label=name)
         axes.axvline(
@@ -60,7 +61,7 @@ def scores(experiment: Experiment) -> Figure:
     figure, (axes,) = figures.grid(1, 1, 5, 1.5)
     cells = [[*line[:2], *(f"{score:.3f}" for score in line[2:])] for line in lines]
     table = axes.table(
-        cells, colLabels=SCORES, colWidths=[0.3] + [0.13] * 5, cellLoc="center", bbox=(0, 0, 1, 1)
+        cells, colLabels=SCORES, colWidths=[0.3] + [0.13] * 5, cellLoc="center", bbox=Bbox.unit()
     )
     table.auto_set_font_size(False)
     axes.set_axis_off()
