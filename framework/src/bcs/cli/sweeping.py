@@ -46,9 +46,9 @@ class Sweep:
         load, total, count = self.workload(), self.grid.solves, self._workers
         click.echo(f"{total:,} solves, of which {total - load.solves:,} are stored in {self.folder}")
         if load.solves:
-            seconds = engine.seconds_per_solve(self.grid) * load.solves / (1 if load.paid else count)
+            seconds = engine.seconds_per_solve(self.grid) * load.solves / (1 if load.payers else count)
             click.echo(f"about {duration(seconds)} on {count} worker{'s' * (count > 1)}")
-        if load.paid:
+        if load.payers:
             click.echo(f"{load.paid_seconds:,.0f} s of paid solver time")
 
     def complete(self) -> None:
@@ -76,10 +76,17 @@ class Sweep:
                     if "error" in row:
                         self._report(row)
 
-            if load.free_solves:
+            if free := load.solves - load.paid_solves:
+                work = (
+                    each
+                    for each in engine.missing(grid, store)
+                    if not (load.payers and engine.charge(each[0]))
+                )
                 with contextlib.closing(self._pool()) as pool:
-                    engine.execute(load.free(), load.free_solves, pool, store, on_rows)
-            engine.execute(load.paid, load.paid_solves, workers.InProcess(), store, on_rows, singly=True)
+                    engine.execute(work, free, pool, store, on_rows)
+            if load.payers:
+                work = (each for each in engine.missing(grid, store) if engine.charge(each[0]))
+                engine.execute(work, load.paid_solves, workers.InProcess(), store, on_rows, singly=True)
 
         took, reused = duration(time.perf_counter() - start), grid.solves - load.solves
         click.echo(f"{load.solves:,} solved in {took}, {reused:,} reused. rows: {self.folder}")

@@ -60,7 +60,8 @@ def _thresholds(data: Panels, panel: Panel) -> list[dict[str, object]]:
     groups: list[tuple[dict[str, float], pd.DataFrame]] = [({}, panel.cells)]
     if other:
         groups = [({other: value}, cells) for value, cells in panel.cells.groupby(other, observed=True)]
-    theory, rows = panel.theory(), []
+    theory = panel.theory()
+    rows: list[dict[str, object]] = []
     for k in np.unique(np.linspace(0, len(groups) - 1, MOST_THRESHOLDS).round().astype(int)):
         setting, cells = groups[k]
         prior = panel.prior(**setting) if theory else None

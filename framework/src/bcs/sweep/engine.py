@@ -3,7 +3,7 @@
 import itertools
 import time
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from dataclasses import dataclass
 
@@ -12,7 +12,7 @@ import numpy as np
 from bcs.results.columns import Row
 from bcs.results.store import Store
 from bcs.solving import method, trial
-from bcs.solving.cell import Cell, component, option_columns
+from bcs.solving.cell import Cell, Spec, component, option_columns
 from bcs.sweep.grid import Grid
 from bcs.sweep.workers import Batch, Pool
 
@@ -29,35 +29,31 @@ def charge(cell: Cell) -> float:
     return solver.charge(option_columns(cell.problem).get("n") or trial.draw(cell, 0)[0].problem.n)
 
 
+def missing(grid: Grid, store: Store) -> Iterator[tuple[Cell, np.ndarray]]:
+    """Lazily, so that nobody pays for a row that has been stored in the meantime."""
+    for cell, trials in grid:
+        if len(left := trials[~store.has(cell.keys(trials))]):
+            yield cell, left
+
+
 class Workload:
-    """The trials of a grid that a store lacks. Paid ones are listed, and free ones found when needed."""
+    """How much of a grid a store still lacks."""
 
     def __init__(self, grid: Grid, store: Store) -> None:
         store.refresh()
-        self._grid, self._store = grid, store
-        self.free_solves, self.paid_solves, self.paid_seconds = 0, 0, 0.0
-        self.paid: list[tuple[Cell, np.ndarray]] = []
-        for cell, numbers in self._missing():
+        self.solves, self.paid_solves, self.paid_seconds = 0, 0, 0.0
+        self.payers: set[Spec] = set()
+        for cell, trials in missing(grid, store):
+            self.solves += len(trials)
             if seconds := charge(cell):
-                self.paid.append((cell, numbers))
-                self.paid_seconds += seconds * len(numbers)
-                self.paid_solves += len(numbers)
-            else:
-                self.free_solves += len(numbers)
-        self.solves = self.free_solves + self.paid_solves
-
-    def _missing(self) -> Iterator[tuple[Cell, np.ndarray]]:
-        for cell, trials in self._grid:
-            if len(left := trials[~self._store.has(cell.keys(trials))]):
-                yield cell, left
-
-    def free(self) -> Iterator[tuple[Cell, np.ndarray]]:
-        return ((cell, numbers) for cell, numbers in self._missing() if not (self.paid and charge(cell)))
+                self.paid_solves += len(trials)
+                self.paid_seconds += seconds * len(trials)
+                self.payers.add(cell.solver)
 
 
 def require_budget(*loads: Workload) -> None:
     """The budget of each paid solver must cover the whole command."""
-    for solver in {cell.solver for load in loads for cell, _ in load.paid}:
+    for solver in {solver for load in loads for solver in load.payers}:
         method.require_budget(component(solver), sum(load.paid_seconds for load in loads))
 
 
@@ -74,7 +70,7 @@ class Job:
 
 
 def execute(
-    work: Iterable[tuple[Cell, np.ndarray]],
+    work: Iterator[tuple[Cell, np.ndarray]],
     count: int,
     pool: Pool,
     store: Store,
