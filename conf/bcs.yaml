@@ -1,9 +1,10 @@
-# The root config. Problems, priors, solvers, selectors and theories are the installed dataclasses.
+# The root config. Problems, priors, channels, solvers, selectors and theories are the installed dataclasses.
 defaults:
   - top_level
   - _self_
   - problem: gaussian
   - prior: bernoulli
+  - channel: gaussian
   - solver: auto
   - selector: bayes
   - theory: null

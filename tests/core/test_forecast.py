@@ -6,12 +6,13 @@ import numpy as np
 import pytest
 
 import bcs
+from bcs.core.components import adopt
 from bcs.core.forecast import Forecast
 from bcs.plots import draw
 from bcs.plots.panels import Panels
 from bcs.results.reading import summarise
 from bcs.sweep import workers
-from bcs_replica.state_evolution import mmse
+from bcs_replica.state_evolution import Bits, mmse
 
 PRIOR = bcs.get_prior("bernoulli", density=0.2)
 
@@ -28,7 +29,7 @@ def test_amp_gives_the_limit_of_state_evolution(density, noise_std):
     for alpha in (0, 0.1, 0.3, 0.45, 0.55, 1):
         mse = density * (1 - density)
         for _ in range(300):
-            mse = mmse(alpha / (noise_std**2 + mse + 1e-30), density)
+            mse = mmse(alpha / (noise_std**2 + mse + 1e-30), Bits.of(prior))
         assert bcs.get_theory("amp").mse(prior, alpha, noise_std) == pytest.approx(mse, rel=1e-5, abs=1e-12)
 
 
@@ -58,10 +59,10 @@ def test_what_a_theory_does_not_cover_is_refused(call, line, words):
 
 
 def test_a_theory_that_knows_no_noise_works_without_it():
-    theory = SimpleNamespace(name="plain", mse=lambda prior, alpha: 0.25)
-    assert Forecast(theory, "hadamard").mse(PRIOR, 0.5) == 0.25
+    theory = adopt(SimpleNamespace(name="plain", mse=lambda prior, alpha: 0.25), bcs.Theory)
+    assert Forecast(theory, "hadamard", PRIOR, bcs.GaussianNoise()).mse(0.5) == 0.25
     with pytest.raises(bcs.InputError, match="exact data"):
-        Forecast(theory, "gaussian", 0.1).mse(PRIOR, 0.5)
+        Forecast(theory, "gaussian", PRIOR, bcs.GaussianNoise(0.1)).mse(0.5)
 
 
 def test_rows_and_curves_are_for_the_noise(call):

@@ -88,7 +88,7 @@ class Registry:
 
     def entries(self, group: str) -> dict[str, Entry]:
         """The usable components of a config group, by name."""
-        return self._usable[group]
+        return self._usable.get(group, {})
 
     def _unclashing(self, group: str) -> dict[str, Entry]:
         claims = sorted(self._claims.items())

@@ -21,7 +21,8 @@ from bcs.cli.experiment import Experiment, Part
 from bcs.cli.overrides import Word, parse
 from bcs.cli.schema import CHOICES, KEYS, ROOT, brief
 from bcs.core.errors import InputError
-from bcs.registry import GROUPS, build, registry
+from bcs.registry import GROUPS, build_node, registry
+from bcs.solving.api import unstated
 from bcs.sweep.grid import Block, Config, Grid
 
 WHOLE_COMMAND = ("trials", "workers", "out", "executor")
@@ -161,14 +162,13 @@ def compose(overrides: Iterable[str]) -> Config:
 
 def solver_arguments(overrides: Sequence[str]) -> dict[str, Any]:
     """Keyword arguments of `bcs.solve`, for the words that were given."""
-    words, keys = list(map(parse, overrides)), ("solver", "selector", "seed", "time_limit")
+    words, keys = list(map(parse, overrides)), ("solver", "selector", "prior", "channel", "seed", "time_limit")
     if other := [word.key for word in words if word.group not in keys]:
         raise InputError(f"'{other[0]}' does not apply here. The keys are: {', '.join(keys)}")
-    config = compose(overrides)
-    return {
-        key: build(key, config[key].pop("name"), **config[key]) if key in GROUPS else config[key]
-        for key in {word.group for word in words}
-    }
+    config, groups = compose(overrides), {word.group for word in words}
+    if "prior.density" not in (word.key for word in words):
+        config["prior"] |= unstated("prior", config["prior"]["name"])
+    return {key: build_node(key, config[key]) if key in GROUPS else config[key] for key in groups}
 
 
 @cache

@@ -7,7 +7,7 @@ from pathlib import Path
 import click
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from bcs.cli import COMMANDS
+from bcs.cli import commands
 from bcs.core.errors import InputError
 from bcs.registry import KINDS, registry
 from bcs.testing.packaging import NAME
@@ -27,7 +27,7 @@ def command(name: str, kind: str, out: Path | None) -> None:
     folder = out or Path(distribution)
     if not NAME.fullmatch(name):
         raise InputError(f"'{name}' cannot name a plugin. Use lower-case words, such as my_method")
-    taken = registry().entries(group) if group else [*COMMANDS, *(each.name for each in registry().commands)]
+    taken = registry().entries(group) if group else commands()
     if name in taken or name.replace("_", "-") in taken or name == "suite" or any(distributions(name=distribution)):
         raise InputError(f"the name '{name}' is taken. `bcs plugins` lists the installed ones")
     if folder.exists() and (folder.is_file() or any(folder.iterdir())):

@@ -9,8 +9,8 @@ from bcs.cli import config
 from bcs.cli.overrides import parse
 from bcs.cli.terminal import PATH, print_table
 from bcs.core.errors import InputError
-from bcs.core.forecast import Forecast
 from bcs.files import check_output
+from bcs.registry import INSTALL, baseline_theory
 from bcs.results.store import named_files
 from bcs.solving.cell import Spec, component
 
@@ -32,10 +32,12 @@ def command(overrides: tuple[str, ...], output: Path | None) -> None:
     bcs theory theory=NAME problem.alpha=0.6 problem.noise_std=0.3
     bcs theory prior.density=0.05:0.95:19
     """
-    words = [parse(text) for text in ("theory=box_l1", *overrides)]
+    words = [parse(text) for text in (f"theory={baseline_theory() or 'null'}", *overrides)]
     if any(word.key == "solver" for word in words):
         raise InputError("bcs theory takes theory=, and no solver. `bcs sweep` draws the two together")
     grid = config.Composer().grid(words, theories=True)
+    if not grid.blocks[0].first.is_theory:
+        raise InputError(f"name a theory with theory=. They come with plugins: {INSTALL}")
     if grid.solves > MOST_LINES:
         raise InputError(
             f"this table has {grid.solves:,} lines, and the limit is {MOST_LINES:,}. Use `bcs sweep`"
@@ -46,18 +48,17 @@ def command(overrides: tuple[str, ...], output: Path | None) -> None:
 
     lines = []
     for cell, _ in grid:
-        theory, prior, source = component(cell.solver), component(cell.prior), component(cell.problem)
         options = {spec.group: json.loads(spec.options) for spec in cell if isinstance(spec, Spec)}
-        line = {"theory": theory.name, "prior": prior.name}
+        line: dict[str, object] = {"theory": cell.solver.name, "prior": cell.prior.name}
         line |= {name: options[group].get(name) for group, name, *_ in shown}
-        forecast = Forecast.of(theory, source)
-        if forecast.noise_std and not at_alpha:
+        forecast = cell.forecast(component(cell.solver))
+        if not (forecast.is_exact or at_alpha):
             raise InputError(
                 "under noise there is no threshold of exact recovery. Give problem.alpha for the MSE"
             )
-        line["critical_alpha"] = forecast.critical_alpha(prior)
+        line["critical_alpha"] = forecast.critical_alpha()
         if at_alpha:
-            line["mse"] = forecast.mse(prior, source.alpha)
+            line["mse"] = forecast.mse(cell.source.alpha or 0)
         lines.append(line)
     print_table(list(lines[0]), [list(line.values()) for line in lines])
 

@@ -146,6 +146,10 @@ class Source(Component):
         """It draws the signal with `prior.draw`, and gives the prior to the `Problem`."""
         raise NotImplementedError
 
+    def declines(self, channel: Channel) -> str | None:
+        """Why its options make no sense with this channel."""
+        return None
+
     essential = (generate,)
 
 

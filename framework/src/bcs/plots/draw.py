@@ -15,8 +15,6 @@ from bcs.core.errors import InputError
 from bcs.core.forecast import Forecast
 from bcs.plots.canvas import grid, styled, wrapped
 from bcs.plots.panels import METRICS, Panel, Panels, measure, pretty
-from bcs.protocols import Prior
-from bcs.registry import build
 
 MOST_PANELS = 24
 MOST_MSE = 0.5  # the top of the colour scale, as in the papers
@@ -36,10 +34,11 @@ def figure(
         logging.getLogger("bcs").warning(
             "drawing %d of %d panels; choose with bcs plot --where", len(panels), len(data.panels)
         )
-    threshold = data.y is not None or metric != "mse"
-    if theory and panels and not any(panel.theory(theory, threshold=threshold) for panel in panels):
+    forecasts = [forecast for panel in panels if theory and (forecast := panel.forecast(theory))]
+    is_curve = data.y is None and metric == "mse"
+    if forecasts and not any(not each.objection and (is_curve or each.is_exact) for each in forecasts):
         raise InputError(
-            panels[0].forecast(build("theory", theory)).objection
+            forecasts[0].objection
             or f"under noise the theory {theory} has no threshold. For its curve of mse, pass -x alpha"
         )
     if data.y is None:
@@ -68,11 +67,10 @@ def phase_diagrams(
     for axes, panel, value in zip(all_axes, panels, values, strict=True):
         mesh = heat_map(axes, panel.cells[x], panel.cells[y], value, scale, colours)
         axes.set(xlabel=pretty(x), ylabel=pretty(y), title=wrapped(panel.label))
-        if y == "alpha" and (model := panel.theory(theory)):
+        if y == "alpha" and (forecast := panel.forecast(theory)):
             across = np.linspace(min(panel.cells[x]), max(panel.cells[x]), 100)
-            priors = (panel.prior(**{x: value}) for value in across)
-            if critical := [model.critical_alpha(prior) for prior in priors if prior]:
-                (boundaries[model.name],) = axes.plot(across, critical, "r--", linewidth=1.2)
+            if critical := panel.thresholds(theory, x, across):
+                (boundaries[forecast.theory.name],) = axes.plot(across, critical, "r--", linewidth=1.2)
     capped = metric == "mse" and high > MOST_MSE
     drawn.colorbar(mesh, ax=all_axes, label=METRICS[metric], extend="max" if capped else "neither", aspect=30)
     if boundaries:
@@ -112,29 +110,22 @@ def curves(axes: Axes, data: Panels, panels: Sequence[Panel], metric: str, theor
         axes.plot(across, value, marker=marker, markersize=3, color=colour, label=label)
         if not panel.is_theory:
             axes.fill_between(across, low, high, color=colour, alpha=0.2, linewidth=0)
-            model = data.x == "alpha" and panel.theory(theory, threshold=metric != "mse")
-            if model and (prior := panel.prior()):
-                _prediction(axes, panel.forecast(model), prior, across, metric, colour)
+            if data.x == "alpha" and (forecast := panel.forecast(theory)) and not forecast.objection:
+                _prediction(axes, forecast, across, metric, colour)
     axes.set(xlabel=pretty(data.x), ylabel=METRICS[metric])
     axes.grid(alpha=0.3)
 
 
 def _prediction(
-    axes: Axes, forecast: Forecast, prior: Prior, alphas: np.ndarray, metric: str, colour: str
+    axes: Axes, forecast: Forecast, alphas: np.ndarray, metric: str, colour: str
 ) -> None:
     label = f"dashed: theory {forecast.theory.name}"
     label = "" if label in axes.get_legend_handles_labels()[1] else label
-    if metric == "mse" and hasattr(forecast.theory, "mse"):
-        fine = np.linspace(alphas.min(), alphas.max(), 150)
-        axes.plot(
-            fine,
-            np.array([forecast.mse(prior, alpha) for alpha in fine]),
-            label=label,
-            color=colour,
-            ls="--",
-            lw=1,
-        )
-    elif (critical := forecast.critical_alpha(prior)) is not None:
+    if metric == "mse" and forecast.has_mse:
+        fine = np.linspace(alphas.min(), alphas.max(), 150 if forecast.is_exact else 60)
+        errors = np.array([forecast.mse(alpha) for alpha in fine])
+        axes.plot(fine, errors, label=label, color=colour, ls="--", lw=1)
+    elif (critical := forecast.critical_alpha()) is not None:
         axes.axvline(critical, label=label, color=colour, ls="--", lw=1)
 
 

@@ -1,6 +1,6 @@
 """Arranges a summary of results: which settings are axes, and which make separate panels or curves."""
 
-import dataclasses
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,11 +8,11 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtri, stdtrit
 
+from bcs.core.components import options
 from bcs.core.errors import InputError
 from bcs.core.forecast import Forecast
-from bcs.protocols import Prior, Theory
 from bcs.registry import GROUPS, build, registry
-from bcs.results.columns import THEORY
+from bcs.results.columns import THEORY, option_column
 from bcs.results.reading import TOTALS
 
 METRICS = {
@@ -21,14 +21,9 @@ METRICS = {
     "recovery": "share recovered exactly",
     "seconds": "seconds per solve",
 }
+USUAL = {"selector": "bayes", "channel": "gaussian"}  # any other choice is always named
 LOWEST_MSE = 1e-12
 NAMES = ("n", "solver", "note", "selector", *GROUPS)  # the settings that order panels before all others
-ALIASES = {
-    "problem.alpha": "alpha",
-    "problem.n": "n",
-    "problem.noise_std": "noise_std",
-    "prior.density": "density",
-}
 
 
 @dataclass
@@ -41,34 +36,37 @@ class Panel:
     def is_theory(self) -> bool:
         return self.settings["solver"].startswith(THEORY)
 
-    def forecast(self, theory: Theory) -> Forecast:
-        """The theory applied to this panel, at its highest noise if that is an axis."""
-        noise = (
-            max(self.cells["noise_std"]) if "noise_std" in self.cells else self.settings.get("noise_std", 0)
-        )
-        return Forecast(theory, self.settings.get("problem", ""), noise)
+    def forecast(self, theory: str | None = None) -> Forecast | None:
+        """The named theory, or the solver's own; None if a plugin is gone.
 
-    def theory(self, name: str | None = None, *, threshold: bool = True) -> Theory | None:
-        """The named theory, or this solver's own, if it applies. Under noise none has a `threshold`."""
-        if not name:
-            solver = self.settings["solver"]
-            entry = registry().entries("solver").get(solver)
-            own = getattr(entry.cls, "theory", None) if entry else None
-            name = solver.removeprefix(THEORY) if self.is_theory else own
-            if self.settings.get("problem") != "gaussian" or name not in registry().entries("theory"):
+        Where the noise is an axis, it is taken at its highest.
+        """
+        settings = dict(self.settings)
+        if "noise_std" in self.cells:
+            settings["noise_std"] = max(self.cells["noise_std"])
+        if not theory:
+            solver = registry().entries("solver").get(settings["solver"])
+            theory = solver.build().theory if solver else settings["solver"].removeprefix(THEORY)
+            if settings.get("problem") != "gaussian" or theory not in registry().entries("theory"):
                 return None
-        forecast = self.forecast(build("theory", name))
-        return None if forecast.objection or (threshold and forecast.noise_std) else forecast.theory
+        prior, channel = _component("prior", settings), _component("channel", settings)
+        return prior and channel and Forecast(build("theory", theory), settings["problem"], prior, channel)
 
-    def prior(self, **changes: float) -> Prior | None:
-        """This panel's prior at the given values of the axes; None if its plugin is gone."""
-        settings = self.settings | changes
-        entry = registry().entries("prior").get(self.settings["prior"])
-        if entry is None:
-            return None
-        keys = {field.name: f"prior.{field.name}" for field in dataclasses.fields(entry.cls)}
-        columns = {option: ALIASES.get(key, key) for option, key in keys.items()}
-        return entry.cls(**{option: settings[name] for option, name in columns.items() if name in settings})
+    def thresholds(self, theory: str | None, axis: str, values: Iterable[float]) -> list[float]:
+        """What the theory predicts at these values of an axis, if it applies and has a threshold."""
+        forecast = self.forecast(theory)
+        if not forecast or forecast.objection or not forecast.is_exact:
+            return []
+        priors = (_component("prior", self.settings | {axis: value}) for value in values)
+        return [forecast.theory.critical_alpha(prior) for prior in priors]
+
+
+def _component(group: str, settings: dict[str, Any]) -> Any:
+    if entry := registry().entries(group).get(settings.get(group, "")):
+        columns = {option: option_column(group, option) for option in options(entry.cls)}
+        values = {option: settings[name] for option, name in columns.items() if name in settings}
+        return entry.build(**values)
+    return None
 
 
 class Panels:
@@ -102,7 +100,7 @@ class Panels:
         return self.summary[name].cat.categories.dtype.kind in "if"
 
     def _column(self, name: str) -> str:
-        name = ALIASES.get(name, name)
+        name = option_column(*name.split(".", 1)) if "." in name else name
         if name not in self.summary or name in TOTALS:
             valid = ", ".join(column for column in self.summary if column not in TOTALS)
             raise InputError(f"these results have no setting '{name}'. Choose from: {valid}")
@@ -147,7 +145,7 @@ def label_apart(panels: list[Panel]) -> None:
             if name.endswith(".fingerprint"):
                 peers = [other for other in kin if {**other, name: value} == own]
             differs = any(other.get(name, value) != value for other in peers)
-            if differs or (name == "selector" and value != "bayes" and "selector.value" not in own):
+            if differs or (value != USUAL.get(name, value) and f"{name}.value" not in own):
                 parts.append(f"{pretty(name)}={_text(value)}")
         if own.get("prior") in ("deviation", "flipping"):
             parts.append("side information")

@@ -60,18 +60,18 @@ def _thresholds(data: Panels, panel: Panel) -> list[dict[str, object]]:
     groups: list[tuple[dict[str, float], pd.DataFrame]] = [({}, panel.cells)]
     if other:
         groups = [({other: value}, cells) for value, cells in panel.cells.groupby(other, observed=True)]
-    theory = panel.theory()
+    forecast = panel.forecast()
     rows: list[dict[str, object]] = []
     for k in np.unique(np.linspace(0, len(groups) - 1, MOST_THRESHOLDS).round().astype(int)):
         setting, cells = groups[k]
-        prior = panel.prior(**setting) if theory else None
+        predicted = panel.thresholds(None, other or "alpha", setting.values() or [0])
         rows.append(
             {
                 "label": panel.label,
                 "setting": ", ".join(f"{pretty(name)}={value:.3g}" for name, value in setting.items()),
                 "measured": half_point(cells),
-                "theory": theory and prior and theory.name,
-                "predicted": theory and prior and theory.critical_alpha(prior),
+                "theory": forecast.theory.name if forecast and predicted else None,
+                "predicted": predicted[0] if predicted else None,
             }
         )
     return rows

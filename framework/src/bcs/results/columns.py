@@ -7,6 +7,7 @@ Row: TypeAlias = dict[str, Any]
 SETTINGS = {
     "problem": "string",
     "prior": "string",
+    "channel": "string",
     "solver": "string",
     "note": "string",
     "selector": "string",
@@ -34,3 +35,8 @@ OUTCOMES = {
     "key": "int64",
 }
 THEORY = "theory:"  # how the `solver` column starts for a theory's rows
+
+
+def option_column(group: str, option: str) -> str:
+    shared = {"problem": ("n", "alpha", "noise_std", "density"), "prior": ("density",), "channel": ("noise_std",)}
+    return option if option in shared.get(group, ()) else f"{group}.{option}"

@@ -7,9 +7,11 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from bcs.core.components import options
 from bcs.core.errors import InputError
 from bcs.core.limits import enough_memory
-from bcs.results.columns import OUTCOMES, SETTINGS
+from bcs.registry import GROUPS, registry
+from bcs.results.columns import OUTCOMES, SETTINGS, option_column
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -52,7 +54,7 @@ def summarise(folder: str | Path, keys: np.ndarray | None = None) -> "pd.DataFra
     """A line for each setting, with the sums in TOTALS over its trials. Settings are categorical."""
     import pandas as pd
 
-    parts = [_sums(table) for table in tables(folder, keys)]
+    parts = [_with_defaults(_sums(table)) for table in tables(folder, keys)]
     distinct: dict[str, set[str | float]] = defaultdict(set)
     for part in parts:
         for name in part.columns.drop(TOTALS):
@@ -72,6 +74,20 @@ def _sums(table: "pa.Table") -> "pd.DataFrame":
     rows = table.select(["error", "mse", "exact", "seconds", *settings]).to_pandas(categories=settings)
     rows = rows.assign(rows=1, errors=rows.error.notna(), scored=rows.mse.notna(), mse_squared=rows.mse**2)
     return _total(rows.drop(columns="error").astype(dict.fromkeys(TOTALS, float)))
+
+
+def _with_defaults(sums: "pd.DataFrame") -> "pd.DataFrame":
+    """Rows that were stored before an option existed belong with those that leave it at its default."""
+    for group in GROUPS:
+        for name in sums[group].cat.categories if group in sums else ():
+            entry = registry().entries(group).get(name)
+            for option, field in options(entry and entry.cls).items():
+                column = option_column(group, option)
+                is_new = "." in column and field.metadata.get("identity", True) and column not in sums
+                if is_new and isinstance(value := field.default, int | float | str):
+                    value = str(value) if isinstance(value, bool) else value  # as the store has it
+                    sums[column] = (sums[group] == name).map({True: value}).astype("category")
+    return sums
 
 
 def _total(frame: "pd.DataFrame") -> "pd.DataFrame":

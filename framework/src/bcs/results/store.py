@@ -91,6 +91,8 @@ class Store:
         for path in self.shards():
             if (shard := self._open(path)) and (keys is None or contains(keys, _keys(shard)).any()):
                 table = shard.read(use_threads=False)
+                if "channel" not in table.column_names:  # as in the shards of 0.1.0
+                    table = table.append_column("channel", pa.repeat("gaussian", len(table)))
                 yield table if keys is None else table.filter(contains(keys, _keys(shard)))
 
     def refresh(self) -> None:

@@ -15,12 +15,10 @@ from bcs.core.contract import Channel, Component, Source, Theory
 from bcs.core.errors import SolverError
 from bcs.core.forecast import Forecast
 from bcs.registry import build_node
-from bcs.results.columns import Row
+from bcs.results.columns import Row, option_column
 
 REVISION = 3  # of everything in the framework that decides a row
 STRIDE = np.int64(0x1E3779B97F4A7C15)  # odd, so that a cell's trials never share a key
-# Options whose columns do not bear their group's name.
-SHARED = {"problem": ("n", "alpha", "noise_std", "density"), "prior": ("density",), "channel": ("noise_std",)}
 
 
 def digest(text: str) -> int:
@@ -78,9 +76,10 @@ def option_columns(spec: Spec) -> Row:
     """The component's name and options, as they appear in a row."""
     columns: Row = {spec.group: spec.name}
     for name, value in json.loads(json.dumps(_settings(component(spec)), sort_keys=True, default=str)).items():
-        if value not in (None, [], {}):
-            column = name if name in SHARED.get(spec.group, ()) else f"{spec.group}.{name}"
-            columns[column] = json.dumps(value) if isinstance(value, list | dict) else value
+        column = option_column(spec.group, name)
+        # An option without a column is taken to be at its default.
+        if value not in (None, [], {}) or ("." in column and not is_default(component(spec), name)):
+            columns[column] = json.dumps(value) if isinstance(value, list | dict | None) else value
     return columns
 
 

@@ -9,10 +9,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from bcs.core.contract import Algorithm, implements
+from bcs.core.errors import describe
 from bcs.results.columns import Row
 from bcs.results.store import Store
 from bcs.solving import method, trial
-from bcs.solving.cell import Cell, Spec, component, option_columns
+from bcs.solving.cell import Cell, Spec, component
 from bcs.sweep.grid import Grid
 from bcs.sweep.workers import Batch, Pool
 
@@ -23,10 +25,10 @@ Trial = tuple[Cell, int]
 
 def charge(cell: Cell) -> float:
     """The paid seconds of one trial."""
-    solver = component(cell.solver)
-    if not hasattr(solver, "charge"):
+    solver: Algorithm = component(cell.solver)
+    if not implements(solver, Algorithm.charge):
         return 0
-    return solver.charge(option_columns(cell.problem).get("n") or trial.draw(cell, 0)[0].problem.n)
+    return solver.charge(cell.source.n or trial.draw(cell, 0)[0].problem.n)
 
 
 def missing(grid: Grid, store: Store) -> Iterator[tuple[Cell, np.ndarray]]:
@@ -125,7 +127,7 @@ def _outcome(future: Future[list[Row]], job: Job) -> tuple[list[Row], list[Job]]
         # The worker died. Alone, a trial that kills its worker twice more is the cause.
         if job.crashes < 2:
             return [], [Job([each], job.crashes + 1) for each in job.trials]
-        reason = "the worker crashed: " + trial.describe(error).partition("\n")[0][:200]
+        reason = "the worker crashed: " + describe(error).partition("\n")[0][:200]
         return [row | {"error": reason} for row in trial.blank_rows(*job.batch[0])], []
     left = job.trials[len(rows) :]
     step = max(len(rows) // 4, 1)

@@ -9,11 +9,11 @@ from typing import Any
 
 import numpy as np
 
+from bcs.core.channels import GaussianNoise
 from bcs.core.errors import InputError, require_range
-from bcs.core.forecast import Forecast
 from bcs.core.limits import MAX_SOLVES
-from bcs.solving.cell import Cell, Spec, component, option_columns
-from bcs.solving.method import refusal, size_objection, takes_selector
+from bcs.solving.cell import Cell, Spec, component
+from bcs.solving.method import channel_objection, refusal, size_objection, takes_selector
 
 Config = dict[str, Any]
 
@@ -77,16 +77,18 @@ class Block:
                 self._check(self.cell([pick * (other == axis) for other in range(len(self.axes))]))
 
     def _check(self, cell: Cell) -> None:
-        source, solver = component(cell.problem), component(cell.solver)
+        source, solver, channel = cell.source, component(cell.solver), cell.stated_channel
         require_range("seed", cell.seed, 0, 2**63 - 1)
         require_range("time_limit", cell.time_limit or 0, 0)
-        if cell.is_theory and "alpha" not in option_columns(cell.problem):
+        if cell.is_theory and source.alpha is None:
             raise InputError(f"a theory needs problem.alpha, which problem={source.name} does not have")
+        if reason := source.declines(channel):
+            raise InputError(reason)
         if cell.is_theory:
-            Forecast.of(solver, source).require()
-        n = getattr(source, "n", 0)
-        if reason := size_objection(solver, n):
-            raise refusal(solver, reason, n)
+            return cell.forecast(solver).require()
+        n, is_linear = source.n or 0, isinstance(channel, GaussianNoise)
+        if reason := size_objection(solver, n) or (not is_linear and channel_objection(solver, channel.name)):
+            raise refusal(solver, reason, n, is_linear)
 
 
 def _with(config: Config, path: list[str], value: Any) -> Config:

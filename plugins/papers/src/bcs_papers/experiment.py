@@ -35,7 +35,7 @@ class Experiment:
         made_by: dict[str, None] = {}
         for block in self.grid.blocks:
             solver = sweeps.component(block.first.solver)
-            note = getattr(solver, "note", None)
+            note = None if block.role == "theory" else solver.note
             made_by[
                 ("theory " if block.role == "theory" else "") + solver.name + (f" ({note})" if note else "")
             ] = None
