@@ -24,16 +24,16 @@ class _SubsampledHadamard(LinearOperator):
         super().__init__(np.float64, (m, n))
         bits = int(n - 1).bit_length()
         self.size = 2**bits
-        self.rows = np.sort(rng.permutation(self.size)[:m])
-        self.columns = rng.permutation(self.size)[:n]
+        self.kept_rows = np.sort(rng.permutation(self.size)[:m])
+        self.kept_columns = rng.permutation(self.size)[:n]
         self.signs = rng.choice([-1.0, 1.0], (n, 1)) / np.sqrt(n)
         self.factors = [_sylvester(min(FACTOR_BITS, bits - done)) for done in range(0, bits, FACTOR_BITS)]
 
     def _matmat(self, X: np.ndarray) -> np.ndarray:
-        return self._transform(self.signs * np.asarray(X), self.columns, self.rows)
+        return self._transform(self.signs * np.asarray(X), self.kept_columns, self.kept_rows)
 
     def _rmatmat(self, Y: np.ndarray) -> np.ndarray:
-        return self.signs * self._transform(np.asarray(Y), self.rows, self.columns)
+        return self.signs * self._transform(np.asarray(Y), self.kept_rows, self.kept_columns)
 
     def _rmatvec(self, y: np.ndarray) -> np.ndarray:
         return self._rmatmat(y.reshape(len(y), 1))

@@ -11,13 +11,10 @@ import numpy as np
 from bcs.builtin.paths import file_digest, path_field
 from bcs.core.errors import InputError, require_range
 from bcs.core.limits import MAX_SIDE, require_size
-from bcs.core.precision import Precision
 from bcs.core.problem import Instance, Problem
-from bcs.core.sensing import Matrix, Sensing
+from bcs.core.sensing import Matrix
 from bcs.protocols import Prior
 from bcs.registry import build, registry
-
-FULL = Precision()
 
 
 def draw_default_model(prior: Prior, signal: np.ndarray, rng: np.random.Generator) -> np.ndarray | None:
@@ -41,7 +38,6 @@ def draw_default_model(prior: Prior, signal: np.ndarray, rng: np.random.Generato
 class Ensemble:
     """A random signal under a random matrix, which a subclass draws in `matrix(m, n, rng)`."""
 
-    generic: ClassVar[bool] = False
     is_operator: ClassVar[bool] = False
     n: int = 100
     alpha: float = 0.5
@@ -69,8 +65,7 @@ class Ensemble:
         y = A @ signal
         if self.noise_std:
             y += self.noise_std * rng.standard_normal(self.m)
-        default = draw_default_model(prior, signal, rng)
-        return Problem(Sensing(A, generic=self.generic), y, density, self.noise_std, default, FULL)
+        return Problem(A, y, density, self.noise_std, draw_default_model(prior, signal, rng))
 
 
 @dataclass
@@ -78,7 +73,6 @@ class Gaussian(Ensemble):
     """The papers' ensemble: entries N(0, 1/n)."""
 
     name = "gaussian"
-    generic = True
 
     def matrix(self, m: int, n: int, rng: np.random.Generator) -> Matrix:
         A = rng.standard_normal((m, n))

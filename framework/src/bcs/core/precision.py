@@ -30,7 +30,7 @@ class Precision:
 def infer_precision(values: np.ndarray) -> Precision:
     """Recognise a fixed number of decimals or of significant digits, and float32, widened or printed."""
     sample = sample_magnitudes(values.ravel(order="K"))
-    if not sample.size:
+    if not sample.size or any(map(_uses_every_digit, sample[:8].tolist())):
         return Precision()
     pattern = int(np.bitwise_or.reduce(sample.view(np.int64))) | 1 << 52
     bits = 54 - (pattern & -pattern).bit_length()
@@ -50,6 +50,14 @@ def infer_precision(values: np.ndarray) -> Precision:
         ):
             return written
     return Precision(max(written.relative, SINGLE), written.absolute)
+
+
+def _uses_every_digit(size: float) -> bool:
+    """Whether this one value rules out every kind of rounding, which spares a look at the others."""
+    shifted = size * 10.0 ** (14 - math.floor(math.log10(size) + 8 * EPSILON))
+    whole, single = round(shifted), math.frexp(size)[0] * 2**24
+    is_decimal = abs(shifted - whole) <= 3 * EPSILON * shifted or not whole % 100
+    return not is_decimal and abs(single - round(single)) > 1e-6
 
 
 def sample_magnitudes(flat: np.ndarray) -> np.ndarray:

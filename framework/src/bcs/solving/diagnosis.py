@@ -12,6 +12,7 @@ from bcs.core.precision import EPSILON, infer_precision
 from bcs.core.problem import Problem
 from bcs.core.sensing import Sensing
 from bcs.core.solution import Solution, Status
+from bcs.core.whitening import accurate_svd
 from bcs.solving.ranking import is_beyond_luck
 from bcs.verdict import Fit, judge
 from bcs.verdict.fit import FEW_ROWS
@@ -57,9 +58,8 @@ class Diagnosis:
         for _ in range(3):
             relaxed = self._nearest(problem.y, rows)
             yield self._wild_rows(np.rint(relaxed))
-            rows[np.argmax(np.abs(problem.A @ relaxed - problem.y) * problem.sensing.row_weights * rows)] = (
-                False
-            )
+            misses = np.abs(problem.A @ relaxed - problem.y) * problem.sensing.row_weights
+            rows[np.argmax(misses * rows)] = False
         yield self._calibration(np.rint(self._nearest(problem.y, ones > 0, [ones])))
         for free in ([], [ones]):
             for sign in (1, -1):
@@ -94,10 +94,8 @@ class Diagnosis:
         wild = np.unique(np.flatnonzero(is_wild) % self.rows) + 1
         if not 0 < len(wild) <= min(MOST_WILD, self.rows // 4):
             return None
-        if not (problem.sensing.is_dense or problem.sensing.is_sparse):
-            return None
-        rest = Problem(problem.A[np.flatnonzero(~is_wild)], problem.y[~is_wild], noise_std=problem.noise_std)
-        fit = Fit(rest, x)
+        rest = np.flatnonzero(~is_wild)
+        fit = Fit(Problem(problem.sensing.take_rows(rest), problem.y[rest], noise_std=problem.noise_std), x)
         if not ((fit.reproduces and len(wild) * 8 <= self.rows) or self._is_sure(fit)):
             return None
         if len(wild) == 1:
@@ -172,9 +170,9 @@ def _projected(
         unit = vector[rows, None] * weights / np.linalg.norm(vector[rows, None] * weights)
         system -= unit * (unit.T @ system)
     if whiten:
-        left, values, _ = np.linalg.svd(system[:, : sensing.n], full_matrices=False)
-        system = (left / np.maximum(values, 1e-3 * values[0] + 1e-300)).T @ system
-    return system[:, : sensing.n], system[:, sensing.n :].reshape(-1, *y.shape[1:])
+        left, values, *_ = accurate_svd(system[:, : sensing.n], np.ones(len(system)))
+        system = (left / np.maximum(values, 1e-3 * values.max(initial=0))).T @ system
+    return system[:, : sensing.n], system[:, sensing.n :].reshape(len(system), *y.shape[1:])
 
 
 def _in_box(gram: np.ndarray, pull: np.ndarray) -> np.ndarray:

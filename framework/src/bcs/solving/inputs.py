@@ -1,7 +1,6 @@
 """Checks a user's A and y, and restates them as real problems over {0, 1}."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 
@@ -9,20 +8,28 @@ from bcs.core.errors import InputError, require_range
 from bcs.core.limits import require_size
 from bcs.core.precision import Precision
 from bcs.core.problem import Problem, precision_of_sums
-from bcs.core.sensing import Matrix, Sensing
-from bcs.solving.integers import LongSystem, is_typed_whole, long_decimals, long_whole_numbers, stored
+from bcs.core.sensing import Matrix, Sensing, is_operator, is_sparse
+from bcs.solving.integers import (
+    Given,
+    LongSystem,
+    is_pandas,
+    is_typed_whole,
+    long_decimals,
+    long_whole_numbers,
+    stored,
+)
 
 LARGEST = 1e152
 MOST_LISTED = 4_000_000  # entries of an operator
 
 
 def as_problems(
-    A: Any,
-    y: Any,
+    A: Given,
+    y: Given,
     density: float | None = None,
     noise_std: float | None = None,
     levels: Sequence[float] = (0, 1),
-    default_model: Any = None,
+    default_model: Given | None = None,
     exact: bool = False,
 ) -> list[Problem]:
     """One problem for each column of y. They share one `Sensing`."""
@@ -66,13 +73,13 @@ def as_problems(
     return problems
 
 
-def _within_limits(A: Any, exact: bool) -> Any:
+def _within_limits(A: Given, exact: bool) -> Given:
     """A, if it is not too large. A small operator whose entries are exact gives them up."""
-    if len(getattr(A, "shape", ())) != 2:
+    if isinstance(A, Sequence) or len(shape := np.shape(A)) != 2:
         return A
-    (m, n), is_operator = A.shape, hasattr(A, "matvec")
-    require_size("A", m, n, 0 if is_operator else getattr(A, "nnz", None))
-    if is_operator and (exact or A.dtype.kind in "iu") and 0 < n * max(m, n) <= MOST_LISTED and m:
+    m, n = shape
+    require_size("A", m, n, 0 if is_operator(A) else A.nnz if is_sparse(A) else None)
+    if is_operator(A) and (exact or A.dtype.kind in "iu") and 0 < n * max(m, n) <= MOST_LISTED and m:
         return A @ np.eye(n, dtype=A.dtype)
     return A
 
@@ -101,25 +108,23 @@ def _levels(levels: Sequence[float]) -> tuple[float, float]:
     return float(values[0]), float(values[1])
 
 
-def _in_order_of(A: Any, y: Any) -> Any:
+def _in_order_of(A: Given, y: Given) -> Given:
     """Match pandas rows by their labels when both sides carry the same ones."""
-    if hasattr(A, "loc") and hasattr(y, "loc") and y.index.is_unique and set(A.index) == set(y.index):
+    if is_pandas(A) and is_pandas(y) and y.index.is_unique and set(A.index) == set(y.index):
         return y.loc[A.index] if len(A) == len(y) else y
     return y
 
 
-def _numbers(name: str, values: Any) -> np.ndarray:
+def _numbers(name: str, values: Given) -> np.ndarray:
     try:
-        array = np.asarray(
-            values.to_numpy(na_value=np.nan)
-            if hasattr(values, "loc") and values.isna().any(axis=None)
-            else values
-        )
+        if is_pandas(values) and values.isna().any(axis=None):
+            values = values.to_numpy(na_value=np.nan)
+        array = np.asarray(values)
         array = array.astype(complex if np.iscomplexobj(array) else float, copy=False)
     except (TypeError, ValueError, OverflowError) as error:
         raise InputError(f"{name} must be a rectangular array of numbers: {error}") from None
     if np.ma.is_masked(values):
-        array = np.where(values.mask, np.nan, array)
+        array = np.where(np.ma.getmask(values), np.nan, array)
     with np.errstate(all="ignore"):
         is_plainly_finite = np.isfinite(np.vdot(array, array)) if array.flags.c_contiguous else False
     if not (is_plainly_finite or np.isfinite(array).all()):
@@ -133,20 +138,20 @@ def _not_finite(name: str, value: complex, place: tuple[int, ...]) -> InputError
     return InputError(f"{name} holds {'NaN' if np.isnan(value) else 'infinity'} at {where} (counting from 1)")
 
 
-def _matrix(A: Any) -> Matrix:
-    if hasattr(A, "nnz"):
+def _matrix(A: Given) -> Matrix:
+    if is_sparse(A):
         from scipy import sparse
 
         A = sparse.csr_array(A, dtype=complex if A.dtype.kind == "c" else float, copy=True)
         A.sum_duplicates()
         if bad := np.flatnonzero(~np.isfinite(A.data))[:1].tolist():
             raise _not_finite("A", A.data[bad[0]], (A.tocoo().row[bad[0]], A.indices[bad[0]]))
-    elif not hasattr(A, "matvec"):
+    elif not is_operator(A):
         A = _numbers("A", A)
         A = np.ascontiguousarray(A) if A.ndim else A
     if len(A.shape) != 2 or not A.shape[1]:
         raise InputError(f"A must be a matrix with at least one column, but its shape is {A.shape}")
-    if hasattr(A, "matvec"):
+    if is_operator(A):
         try:
             probe = A.T @ (A @ np.ones(A.shape[1]))
         except NotImplementedError:
@@ -175,7 +180,7 @@ def _real_parts(A: Matrix, columns: np.ndarray) -> tuple[Matrix, np.ndarray]:
         return A, columns
     m, n = A.shape
     columns = np.hstack([columns.real, columns.imag])
-    if hasattr(A, "matvec"):
+    if is_operator(A):
         from scipy.sparse.linalg import LinearOperator
 
         def forward(x: np.ndarray) -> np.ndarray:
@@ -185,7 +190,7 @@ def _real_parts(A: Matrix, columns: np.ndarray) -> tuple[Matrix, np.ndarray]:
         return LinearOperator(
             (2 * m, n), forward, lambda v: (A.H @ (v[:m] + 1j * v[m:])).real, dtype=float
         ), columns
-    if hasattr(A, "nnz"):
+    if is_sparse(A):
         from scipy import sparse
 
         return sparse.vstack([A.real, A.imag], format="csr"), columns
@@ -197,7 +202,7 @@ def _real_parts(A: Matrix, columns: np.ndarray) -> tuple[Matrix, np.ndarray]:
     return parts, np.where(empty & (np.abs(columns) <= n * dust), 0, columns)
 
 
-def _default_models(default_model: Any, n: int, count: int) -> list[np.ndarray | None]:
+def _default_models(default_model: Given | None, n: int, count: int) -> list[np.ndarray | None]:
     if default_model is None:
         return [None] * count
     w = _numbers("the default model", default_model)

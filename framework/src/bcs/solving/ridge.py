@@ -29,35 +29,26 @@ def ridge_solutions(problems: Sequence[Problem]) -> list[Solution]:
     short, long = sorted((first.m, first.n))
     is_small = short**2 * (long + 4 * short) <= MOST_WORK and short * long <= MOST_WORK / 300
     # An operator is made dense by one product for each row.
-    can_factorise = is_small and (sensing.is_dense or sensing.is_sparse or first.m <= 300)
+    can_factorise = is_small and (sensing.is_stored or first.m <= 300)
     estimates = np.tile(densities, (first.n, 1)).astype(float)
     if sensing.row_norms.any():
         solve = _by_spectrum if can_factorise else _by_steps
-        estimates += solve(sensing, unit, y - sums[:, None] * densities, variances, penalties)
+        estimates += solve(sensing, y - sums[:, None] * densities, variances, penalties)
     return [Solution(estimate, info={"stage": "ridge"}) for estimate in estimates.clip(0, 1).T.copy()]
 
 
 def _densities(sums: np.ndarray, y: np.ndarray, noise: float | None) -> np.ndarray:
     """The constant x that best explains each y, drawn towards 1/2 where A says little about it."""
-    doubt = 12 * (0.25 + (noise or 0))
-    return np.clip((sums @ y + doubt / 2) / (sums @ sums + doubt), 0, 1)
+    shrinkage = 12 * (0.25 + (noise or 0))
+    return np.clip((sums @ y + shrinkage / 2) / (sums @ sums + shrinkage), 0, 1)
 
 
 def _by_spectrum(
-    sensing: Sensing, unit: float, y: np.ndarray, variances: np.ndarray, penalties: np.ndarray | None
+    sensing: Sensing, y: np.ndarray, variances: np.ndarray, penalties: np.ndarray | None
 ) -> np.ndarray:
     """Exact. An unknown penalty is the one under which y is likeliest."""
-
-    def factorise() -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        A = sensing.dense / unit
-        is_wide = sensing.m <= sensing.n
-        strengths, vectors = np.linalg.eigh(A @ A.T if is_wide else A.T @ A)
-        kept = strengths > 1e-13 * strengths[-1]
-        left = vectors[:, kept] if is_wide else A @ (vectors[:, kept] / strengths[kept] ** 0.5)
-        return left, strengths[kept, None], A.T @ left
-
-    left, strengths, back = sensing.shared("ridge factors", factorise)
-    parts = left.T @ y
+    left, values, right, _ = sensing.svd(unit_rows=False)
+    parts, strengths = left.T @ y, values[:, None] ** 2
     if penalties is None:
         spreads, spare = strengths + PENALTIES, np.maximum((y * y).sum(axis=0) - (parts**2).sum(axis=0), 0)
         misfits = ((1 / spreads).T @ parts**2 + spare / PENALTIES[:, None]) / variances
@@ -67,14 +58,15 @@ def _by_spectrum(
         costs = np.minimum(misfits, misfits / gains + sensing.m * np.log(gains) + 12) + volumes[:, None]
         costs += 3 * np.log1p(10 * PENALTIES.clip(max=1))[:, None]  # in doubt, too little does less harm
         penalties = PENALTIES[costs.argmin(axis=0)]
-    return back @ (parts / (strengths + penalties))
+    return right.T @ (parts * values[:, None] / (strengths + penalties))
 
 
 def _by_steps(
-    sensing: Sensing, unit: float, y: np.ndarray, variances: np.ndarray, penalties: np.ndarray | None
+    sensing: Sensing, y: np.ndarray, variances: np.ndarray, penalties: np.ndarray | None
 ) -> np.ndarray:
     """By conjugate gradients. An unknown penalty is taken from the variance that y plainly has in excess."""
     A, transposed, deadline = sensing.A, sensing.A.T, time.monotonic() + SLACK
+    unit = np.sqrt(sensing.scale) or 1.0
     direction = gradient = transposed @ y / unit
     x, size = np.zeros_like(gradient), (gradient**2).sum(axis=0)
     small_enough = 1e-7 * size

@@ -11,6 +11,7 @@ import numpy as np
 
 from bcs.core.precision import grid_steps
 from bcs.core.sensing import Sensing
+from bcs.core.whitening import gram_svd
 
 MOST_INSPECTED = 4096  # rows
 MOST_CORRELATED = 96  # columns
@@ -54,11 +55,9 @@ class RowSample:
     def __init__(self, A: np.ndarray, count: int) -> None:
         rows, self.n = A[np.arange(count) * (len(A) - 1) // max(count - 1, 1)], A.shape[1]
         self.rows = rows / np.maximum(np.sqrt(np.vecdot(rows, rows)), 1e-300)[:, None]
-        centred = self.rows - self.rows.mean(axis=1, keepdims=True)
-        values, vectors = np.linalg.eigh(centred @ centred.T)
-        kept = values > 1e-12 * max(values[-1], 1e-3)
-        self.variances = values[kept] / self.n
-        self.white = (vectors[:, kept] / np.sqrt(values[kept])).T @ centred
+        svd = gram_svd(self.rows - self.rows.mean(axis=1, keepdims=True), np.ones(count))
+        kept = svd.values**2 > 1e-12 * svd.values.max(initial=0.032) ** 2
+        self.variances, self.white = svd.values[kept] ** 2 / self.n, svd.right[kept]
 
     @cached_property
     def grid_variance(self) -> float:
@@ -100,7 +99,7 @@ def row_samples(sensing: Sensing, variance: float, deadline: float) -> Iterator[
     """Ever larger samples, from about as many rows as should single out x against errors of this variance."""
     most, nats = min(sensing.m, MOST_INSPECTED), math.log1p(1 / (8 * variance)) / 2
     needed = (sensing.n * math.log(2) + 14) / max(nats, 1e-3)
-    count = max(math.ceil(2 ** (math.ceil(4 * math.log2(1.05 * needed)) / 4)), min(12, sensing.n // 2))
+    count = max(math.ceil(2 ** (math.ceil(4 * math.log2(1.2 * needed)) / 4)), min(12, sensing.n // 2))
     while True:
         count = min(count, most)
         if time.monotonic() + 1e-10 * count**2 * (sensing.n + 2 * count) > deadline:

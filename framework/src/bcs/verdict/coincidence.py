@@ -1,8 +1,8 @@
 """Finds columns that cancel to A's own precision, which those of a generic matrix never do.
 
-The suspects are eliminated, which leaves a few numbers of every other column: its trace. Sums of two
-traces are sorted, so that two which cancel end up side by side. That finds any set of dependent columns of
-which all but four are suspects.
+The suspects are eliminated, which leaves a few numbers of every other column: its projection. Sums of two
+projections are sorted, so that two which cancel end up side by side. That finds any set of dependent columns
+of which all but four are suspects.
 """
 
 import math
@@ -25,9 +25,8 @@ def dependencies(sensing: Sensing, ranking: np.ndarray, most: int, is_gridded: b
     m, n = sensing.m, sensing.n
     precision, weights = sensing.precision, sensing.row_weights
     # In a matrix with unit rows, as a share of a typical entry.
-    error = 8 * (precision.relative + 64 * EPSILON) + 8 * precision.absolute * math.sqrt(
-        n * np.mean(weights**2)
-    )
+    absolute = precision.absolute * math.sqrt(n * np.mean(weights**2))
+    error = 8 * (precision.relative + 64 * EPSILON + absolute)
     spare = min(math.ceil((4 * math.log(min(n, MOST_PAIRED)) + 9) / -math.log(min(error, 0.1))), m)
     spare = min(max(spare, 4 * is_gridded), m)
     rows = _independent_rows(sensing, min(m, n - 1, most + spare))
@@ -81,11 +80,11 @@ def _among(columns: np.ndarray, error: float) -> Iterator[np.ndarray]:
         yield np.append(np.linalg.lstsq(columns[:, :last], -columns[:, last], rcond=None)[0], 1)
 
 
-def _cancelling(traces: np.ndarray, error: float) -> list[np.ndarray]:
-    """Vectors of up to four entries +-1 that annul the traces."""
-    n = traces.shape[1]
-    padded = np.column_stack([np.zeros(len(traces)), traces])  # a sum with column 0 is a single column
-    is_paired = n <= MOST_PAIRED and n * n * error < CROWD * np.abs(traces[0]).sum() / n
+def _cancelling(projections: np.ndarray, error: float) -> list[np.ndarray]:
+    """Vectors of up to four entries +-1 that annul the projections."""
+    n = projections.shape[1]
+    padded = np.insert(projections, 0, 0, axis=1)  # a sum with column 0 is a single column
+    is_paired = n <= MOST_PAIRED and n * n * error < CROWD * np.abs(projections[0]).sum() / n
     first, second, signs = _terms(n, is_paired)
     sums = padded[0, first] + signs * padded[0, second]
     if not (np.diff(np.sort(np.abs(sums))) <= error).any():

@@ -82,7 +82,7 @@ def _within_errors(problem: Problem, residuals: np.ndarray) -> np.ndarray:
     # Whole numbers in other units look rounded and are not.
     if not problem.y_precision.is_full and problem.m * problem.n <= MOST_GRIDDED and problem.integer_form:
         scale = 1e-10 / problem.sensing.row_weights
-    scores = np.clip(residuals, -1e9 * scale, 1e9 * scale) / scale
+    scores = np.minimum(np.abs(residuals), 1e9 * scale) / scale
     return np.vecdot(scores, scores) <= problem.tolerance**2
 
 

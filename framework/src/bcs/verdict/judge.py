@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -10,13 +10,15 @@ import numpy as np
 from bcs.core.solution import Solution, Status
 from bcs.verdict.certificate import is_each_bit_pinned, is_separated
 from bcs.verdict.chance import Spread, row_samples
-from bcs.verdict.contest import NEGLIGIBLE_IN_NOISE, Contest, last_digit
+from bcs.verdict.error_model import NEGLIGIBLE_IN_NOISE, ErrorModel, last_digit
 from bcs.verdict.fit import Fit, holding
 from bcs.verdict.listing import MOST_UNKNOWNS, QUICK, list_rivals
 from bcs.verdict.neighbours import closest_neighbours
 from bcs.verdict.second_fit import look_for_second_fit
 
 MOST_DENSIFIED = 4_000_000  # entries of a sparse matrix or an operator
+AMPLE_ROWS = 0.55  # for each unknown; a random matrix has a separation from 0.5 on (Wendel)
+PRECISE = 1e-12  # a variance of the errors, in rows of unit norm
 MOST_OPINIONS = 4  # that are asked for on one A
 MOST_SHOWN = 10_000  # other fits that the verdict finds by itself
 
@@ -31,18 +33,18 @@ class Verdict:
 
 
 @dataclass
-class Inquiry:
-    """The search for evidence that x wins a contest. `rivals` gathers the vectors met on the way."""
+class UniquenessCheck:
+    """The search for evidence that x has no rival. `rivals` gathers the vectors met on the way."""
 
-    contest: Contest
+    model: ErrorModel
     rivals: np.ndarray
     deadline: float
     is_complete: bool
     wants_opinion: bool = False
 
     def evidence(self, solution: Solution) -> str | None:
-        contest, problem = self.contest, self.contest.fit.problem
-        if contest.is_open_among(self.rivals):
+        model, problem = self.model, self.model.fit.problem
+        if model.has_rival_among(self.rivals):
             if problem.n <= QUICK and not self.is_complete:
                 self._listed()  # so that the count of other fits is exact
             return None
@@ -50,101 +52,103 @@ class Inquiry:
             return "search"
         if not problem.m or time.monotonic() > self.deadline:
             return None
-        if contest.is_blurred and contest.is_open_to_flips():
+        if model.is_noisy and model.has_rival_one_flip_away():
             return None
-        for attempt in self._attempts(solution):
-            if (evidence := attempt()) or contest.is_open_among(self.rivals):
+        for evidence in self._attempts(solution):
+            if evidence or model.has_rival_among(self.rivals):
                 return evidence
         return None
 
-    def _attempts(self, solution: Solution) -> Iterator[Callable[[], str | None]]:
+    def _attempts(self, solution: Solution) -> Iterator[str | None]:
         """The kinds of evidence that suit the problem, from the cheapest."""
-        problem, sensing = self.contest.fit.problem, self.contest.fit.problem.sensing
+        problem, sensing = self.model.fit.problem, self.model.fit.problem.sensing
         may_be_dense = sensing.is_dense or problem.m * problem.n <= MOST_DENSIFIED
-        if sensing.generic:
-            yield lambda: "chance" if self._is_unlikely(Spread.independent(problem.m, problem.n)) else None
         # With few rows the search that goes with a claim by chance is weak, and a listing is worth its time.
         lists_first = problem.n <= (MOST_UNKNOWNS if 3 * problem.m < 2 * problem.n else QUICK)
         if lists_first:
-            yield self._listed
-        if may_be_dense and not (sensing.generic or solution.is_ambiguous):
-            yield lambda: self._by_chance(solution.sought_rivals)
+            yield self._listed()
+        if self._suits_a_brief_proof() and is_separated(self.model, self.deadline, briefly=True):
+            yield "certificate"
+        if may_be_dense and not solution.is_ambiguous:
+            yield self._by_chance(solution.sought_rivals)
         if not lists_first and problem.n <= MOST_UNKNOWNS:
-            yield self._listed
-        if not sensing.generic:
-            yield self._certified
+            yield self._listed()
+        proofs = [is_separated, is_each_bit_pinned]
+        for proof in reversed(proofs) if self.model.is_noisy else proofs:
+            if proof(self.model, self.deadline):
+                yield "certificate"
+
+    def _suits_a_brief_proof(self) -> bool:
+        """Whether a proof should take less time than inspecting A, which later right-hand sides share."""
+        sensing, y = self.model.fit.problem.sensing, self.model.fit.problem.y
+        if self.model.is_noisy or not sensing.is_dense or sensing.m < AMPLE_ROWS * sensing.n:
+            return False
+        return self.model.variance < PRECISE and sensing.shared("first judged", lambda: y) is y
 
     def _is_covered_by_a_search(self) -> bool:
         """Whether every rival that matters is one that a complete search must have listed."""
-        contest, problem = self.contest, self.contest.fit.problem
-        if not contest.is_blurred:
+        model, problem = self.model, self.model.fit.problem
+        if not model.is_noisy:
             return True
         if problem.noise_std:
-            widening = float((contest.errors / problem.error_scale).max(initial=1))
-            return (contest.misfit + contest.lead) * widening**2 <= problem.tolerance**2
+            widening = float((model.errors / problem.error_scale).max(initial=1))
+            return (model.misfit + model.chi2_gap) * widening**2 <= problem.tolerance**2
         return False
 
     def _is_unlikely(self, spread: Spread, variance: float = 0) -> bool:
-        bound = min(self.contest.negligible, NEGLIGIBLE_IN_NOISE)
-        # Where errors blur the contest, the vectors one bit away have been weighed one by one.
-        has_entries = self.contest.fit.problem.sensing.is_dense or self.contest.fit.problem.sensing.is_sparse
-        skips_flips = self.contest.is_blurred and has_entries
-        return spread.log_rivals(max(self.contest.variance, variance), skips_flips) < math.log(bound)
+        bound = min(self.model.negligible, NEGLIGIBLE_IN_NOISE)
+        # Under noise, the vectors one bit away have been weighed one by one.
+        skips_flips = self.model.is_noisy and self.model.fit.problem.sensing.is_stored
+        return spread.log_rivals(max(self.model.variance, variance), skips_flips) < math.log(bound)
 
     def _meet(self, vectors: Iterable[np.ndarray]) -> None:
-        self.rivals = _others(self.contest.fit.x, [*self.rivals, *vectors])
+        self.rivals = _others(self.model.fit.x, [*self.rivals, *vectors])
 
     def _listed(self) -> str | None:
         if time.monotonic() > self.deadline:
             return None
-        vectors, is_complete = list_rivals(self.contest)
+        vectors, is_complete = list_rivals(self.model)
         self._meet(vectors[:MOST_SHOWN])
         # Under stated noise, a vector may fit and yet be too unlikely to be listed.
-        if is_complete and len(vectors) <= MOST_SHOWN and not self.contest.fit.problem.noise_std:
+        if is_complete and len(vectors) <= MOST_SHOWN and not self.model.fit.problem.noise_std:
             self.is_complete = True
-        return "search" if is_complete and not self.contest.is_open_among(self.rivals) else None
+        return "search" if is_complete and not self.model.has_rival_among(self.rivals) else None
 
     def _by_chance(self, was_searched: bool) -> str | None:
         """Generic columns would leave no rival, A looks generic, and a search finds none."""
-        problem, is_unlikely = self.contest.fit.problem, False
-        if self.contest.is_blurred and not self._is_unlikely(Spread.independent(problem.m, problem.n)):
+        problem, is_unlikely = self.model.fit.problem, False
+        if self.model.is_noisy and not self._is_unlikely(Spread.independent(problem.m, problem.n)):
             return None
-        for sample in row_samples(problem.sensing, self.contest.variance, self.deadline):
+        for sample in row_samples(problem.sensing, self.model.variance, self.deadline):
             if not sample.is_isotropic:
                 return None
             if is_unlikely := self._is_unlikely(sample.spread, sample.grid_variance):
                 break
-        if not is_unlikely or not (findings := look_for_second_fit(self.contest, sample, self.deadline)):
+        if not is_unlikely or not (search := look_for_second_fit(self.model, sample, self.deadline)):
             return None
-        self._meet(self.contest.fit.x + sign * move for move in findings.moves for sign in (1, -1))
-        if self.contest.is_blurred:
-            if (neighbours := closest_neighbours(self.contest, self.deadline)) is None:
+        self._meet(self.model.fit.x + sign * move for move in search.moves for sign in (1, -1))
+        if self.model.is_noisy:
+            if (neighbours := closest_neighbours(self.model, self.deadline)) is None:
                 return None
             self._meet(neighbours)
-        if not findings.is_generic or self.contest.is_open_among(self.rivals):
+        if not search.is_generic or self.model.has_rival_among(self.rivals):
             return None
-        is_noisy = bool(problem.noise_std) or not self.contest.fit.holds
-        may_ask = findings.looks <= MOST_OPINIONS and not (was_searched or is_noisy)
-        self.wants_opinion = findings.is_partial and may_ask
-        return "chance" if findings.is_usual or was_searched else None
-
-    def _certified(self) -> str | None:
-        proofs = [is_separated, is_each_bit_pinned]
-        if self.contest.is_blurred:
-            proofs.reverse()
-        return "certificate" if any(proof(self.contest, self.deadline) for proof in proofs) else None
+        has_noise = bool(problem.noise_std) or not self.model.fit.holds
+        may_ask = search.looks <= MOST_OPINIONS and not (was_searched or has_noise)
+        self.wants_opinion = search.is_partial and may_ask
+        return "chance" if search.is_usual or was_searched else None
 
 
 def judge(fit: Fit, solution: Solution, deadline: float = math.inf) -> Verdict:
     """`fit` is of `solution.x`. Past the deadline, no more evidence is sought."""
     problem = fit.problem
     rivals, is_complete, wants_opinion = _others(fit.x, solution.alternatives), solution.complete, False
-    if contest := Contest.of(fit):
-        inquiry = Inquiry(contest, rivals, deadline, is_complete)
-        if evidence := inquiry.evidence(solution):
-            wants_opinion = inquiry.wants_opinion and evidence == "chance"
+    if model := ErrorModel.of(fit):
+        check = UniquenessCheck(model, rivals, deadline, is_complete)
+        if evidence := check.evidence(solution):
+            wants_opinion = check.wants_opinion and evidence == "chance"
             return Verdict(Status.RECOVERED, evidence, [], evidence == "search", wants_opinion)
-        rivals, is_complete, wants_opinion = inquiry.rivals, inquiry.is_complete, inquiry.wants_opinion
+        rivals, is_complete, wants_opinion = check.rivals, check.is_complete, check.wants_opinion
 
     holders = holding(problem, np.vstack([fit.x, rivals])) if len(rivals) else rivals
     others = [x for x in holders if not np.array_equal(x, fit.x)]

@@ -1,27 +1,21 @@
 """Lists every rival in a small problem, by meeting in the middle."""
 
 import math
-from typing import NamedTuple
 
 import numpy as np
 
 from bcs.core.vectors import all_vectors, bits_of, irregular
-from bcs.verdict.contest import Contest
+from bcs.verdict.error_model import ErrorModel
 
 QUICK, MOST_UNKNOWNS = 24, 34  # up to the first, listing takes less time than any other evidence
 MOST_PAIRS = 2**16
 
 
-class Listing(NamedTuple):
-    vectors: np.ndarray  # x among them, if the list is complete
-    is_complete: bool
-
-
-def list_rivals(contest: Contest) -> Listing:
-    """Sorts the sums of each half of the columns along one direction, and checks the close pairs."""
-    problem, n, half = contest.fit.problem, contest.fit.problem.n, contest.fit.problem.n // 2
-    system = np.column_stack([problem.sensing.dense, -problem.y]) / contest.errors[:, None]
-    limit = contest.misfit + contest.lead + 10 if contest.is_blurred else 2 * problem.tolerance**2
+def list_rivals(model: ErrorModel) -> tuple[np.ndarray, bool]:
+    """The vectors, and whether they are all. Each half's sums are sorted along one direction, and paired."""
+    problem, n, half = model.fit.problem, model.fit.problem.n, model.fit.problem.n // 2
+    system = np.column_stack([problem.sensing.dense, -problem.y]) / model.errors[:, None]
+    limit = model.misfit + model.chi2_gap + 10 if model.is_noisy else 2 * problem.tolerance**2
     if problem.m > n + 1:
         system = np.linalg.qr(system, mode="r")
     direction = irregular(len(system))
@@ -39,4 +33,4 @@ def list_rivals(contest: Contest) -> Listing:
     vectors = bits_of(np.repeat(by_left, counts) + (by_right[places] << half), n)
     scores = vectors @ system[:, :n].T + system[:, n]
     slack = 1e-14 * np.abs(system).max(initial=0) * n
-    return Listing(vectors[np.linalg.norm(scores, axis=1) <= math.sqrt(limit) + slack], is_complete)
+    return vectors[np.linalg.norm(scores, axis=1) <= math.sqrt(limit) + slack], is_complete

@@ -4,27 +4,26 @@ import time
 
 import numpy as np
 
-from bcs.verdict.contest import Contest
+from bcs.verdict.error_model import ErrorModel
 
 BLOCK = 512  # columns
 KEPT, FURTHER = 8, 2  # pairs of flips, and the flips that are then added to each
 
 
-def closest_neighbours(contest: Contest, deadline: float) -> list[np.ndarray] | None:
+def closest_neighbours(model: ErrorModel, deadline: float) -> list[np.ndarray] | None:
     """Weighs every pair of flips, and extends the best ones greedily. None if there is no time for it."""
-    fit, sensing, n = contest.fit, contest.fit.problem.sensing, contest.fit.problem.n
-    scales = sensing.row_norms / contest.errors
+    fit, sensing, n = model.fit, model.fit.problem.sensing, model.fit.problem.n
+    scales = sensing.row_norms / model.errors
     # If the truth were two flips away, the residual would be about as long as their distance. So columns that
     # lie far apart need no second look for another y.
     known: list[tuple[np.ndarray, float]] = sensing.shared("least distance", list)
-    reach = 1.3 * contest.misfit**0.5 + 2 * contest.lead**0.5
-    if any(distance * np.min(errors / contest.errors) > reach for errors, distance in known):
+    reach = 1.3 * model.misfit**0.5 + 2 * model.chi2_gap**0.5
+    if any(distance * np.min(errors / model.errors) > reach for errors, distance in known):
         return []
     unit = scales.max()
-    flips = (
-        sensing.unit_rows * (scales / unit).astype(np.float32)[:, None] * (1 - 2 * fit.x).astype(np.float32)
-    )
-    residual = (fit.residual / contest.errors / unit).astype(np.float32)
+    signs = (1 - 2 * fit.x).astype(np.float32)
+    flips = sensing.unit_rows * (scales / unit).astype(np.float32)[:, None] * signs
+    residual = (fit.residual / model.errors / unit).astype(np.float32)
     halves = np.einsum("ij,ij->j", flips, flips) / 2
     singles = halves + residual @ flips  # half of what each flip adds to the misfit
 
@@ -40,7 +39,7 @@ def closest_neighbours(contest: Contest, deadline: float) -> list[np.ndarray] | 
         least = min(least, 2 * float(gaps.min()))
         partners[block], costs[block] = pairs.argmin(axis=1), pairs.min(axis=1) + singles[block]
 
-    known[:] = [(contest.errors, unit * max(least - 1e-5 * float(halves.max()), 0) ** 0.5)]
+    known[:] = [(model.errors, unit * max(least - 1e-5 * float(halves.max()), 0) ** 0.5)]
     firsts = np.argsort(costs)[:KEPT]
     rows, moves = np.arange(len(firsts)), np.zeros((len(firsts), n), np.float32)
     moves[rows, firsts] = moves[rows, partners[firsts]] = 1

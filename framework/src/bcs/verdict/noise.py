@@ -39,8 +39,10 @@ def noise_levels(fit: Fit) -> np.ndarray | None:
     if _explains(np.linalg.qr(trends)[0], residual[rows], floor):
         return None
     variances = [seen, floor, _variance_along_columns(sensing, residual, weights)]
-    if (regression := _regression(sensing, follows_rows)) is not None:
-        basis, readers = regression
+    if problem.m > problem.n and problem.m * problem.n**2 <= MOST_REGRESSED:
+        basis, values, right, _ = sensing.svd(unit_rows=follows_rows)
+        readers = right.T / values  # each row reads one bit's error from the regression on A's columns
+        readers /= np.maximum(np.linalg.norm(readers, axis=1, keepdims=True), 1e-300)
         if _explains(basis[rows], residual[rows], floor, readers):
             return None
         variances.append(float(np.mean((residual @ basis) ** 2)) * _lower_limit(basis.shape[1]))
@@ -98,18 +100,3 @@ def _variance_along_columns(sensing: Sensing, residual: np.ndarray, weights: np.
 def _lower_limit(count: int) -> float:
     """The factor that takes a standard error off a variance estimated from this many values."""
     return 1 / (1 + math.sqrt(2 / count))
-
-
-def _regression(sensing: Sensing, unit_rows: bool) -> tuple[np.ndarray, np.ndarray] | None:
-    """An orthonormal basis of a tall A's columns, and the unit rows that read each bit's error from it."""
-    if sensing.m <= sensing.n or sensing.m * sensing.n**2 > MOST_REGRESSED:
-        return None
-
-    def compute() -> tuple[np.ndarray, np.ndarray]:
-        A = sensing.dense * (sensing.row_weights[:, None] if unit_rows else sensing.scale**-0.5)
-        values, vectors = np.linalg.eigh(A.T @ A)
-        kept = values > 1e-12 * values[-1]
-        readers = vectors[:, kept] / np.sqrt(values[kept])
-        return A @ readers, readers / np.maximum(np.linalg.norm(readers, axis=1, keepdims=True), 1e-300)
-
-    return sensing.shared(("column basis", unit_rows), compute)

@@ -12,10 +12,11 @@ from itertools import islice
 import numpy as np
 
 from bcs.core.sensing import Sensing
+from bcs.core.whitening import by_cholesky
 from bcs.verdict.certificate import separations
 from bcs.verdict.chance import RowSample
 from bcs.verdict.coincidence import dependencies
-from bcs.verdict.contest import Contest
+from bcs.verdict.error_model import ErrorModel
 
 PASSES, THRESHOLD = 8, 1.2  # of message passing, and the deviations by which a column must stand out
 MOST_STEPS = 400  # towards a separation
@@ -27,25 +28,25 @@ ENOUGH_LOOKS = 16  # at one A, after which the right-hand sides of a batch need 
 
 
 @dataclass
-class Findings:
+class SecondFitSearch:
     """What the searches at one A have shown."""
 
     moves: list[np.ndarray] = field(default_factory=list)  # with entries -1, 0 and 1, that barely change A x
     is_generic: bool = True
     is_partial: bool = False  # whether a large set may have escaped the search for this x
-    is_usual: bool = True  # whether it is no surprise, then, that large sets were not ruled out
+    is_usual: bool = True  # whether it is to be expected, then, that large sets were not ruled out
     looks: int = 0
 
 
-def look_for_second_fit(contest: Contest, sample: RowSample, deadline: float) -> Findings | None:
+def look_for_second_fit(model: ErrorModel, sample: RowSample, deadline: float) -> SecondFitSearch | None:
     """None if there is no time for it."""
-    sensing, x = contest.fit.problem.sensing, contest.fit.x
-    findings = sensing.shared("findings", Findings)
-    if findings.looks >= ENOUGH_LOOKS:
-        return findings
-    if (B := _conditioned(sensing, sample, contest.variance, deadline)) is None:
+    sensing, x = model.fit.problem.sensing, model.fit.x
+    search = sensing.shared("second fit search", SecondFitSearch)
+    if search.looks >= ENOUGH_LOOKS:
+        return search
+    if (B := _conditioned(sensing, sample, model.variance, deadline)) is None:
         return None
-    findings.looks += 1
+    search.looks += 1
     signs = (1 - 2 * x).astype(np.float32)
     energies = np.einsum("ij,ij->j", B, B) + np.float32(1e-12)
     # If x is sparse, a second fit drops a greater share of its ones than of its zeros.
@@ -59,52 +60,46 @@ def look_for_second_fit(contest: Contest, sample: RowSample, deadline: float) ->
     deviations = (2 * len(B) - len(x)) / math.sqrt(len(x))
     is_usual = is_narrowed or deviations < (2 if len(x) < SMALL else 1)
 
-    scores = [_suspicion(B, signs, energies, shares, shares if shortfalls is None else shortfalls)]
-    if (
-        not is_narrowed or energies.max() * len(x) > 2 * energies.sum()
-    ):  # a sum of columns is longer than they are
+    scores = [_amp_scores(B, signs, energies, shares, shares if shortfalls is None else shortfalls)]
+    # A sum of columns is longer than they are.
+    if not is_narrowed or energies.max() * len(x) > 2 * energies.sum():
         longest = (np.arange(len(x)) == energies.argmax()).astype(np.float32)
-        scores.append(_suspicion(B, signs, energies, shares, longest))
+        scores.append(_amp_scores(B, signs, energies, shares, longest))
     if not is_narrowed and len(x) > FEW_COLUMNS:
         scores.append(_opposition(B[:MOST_ROWS], signs, np.flatnonzero(shares >= 1)))
     is_gridded = sample.grid_variance > 0
     for score in scores:
         ranking = np.argsort(-score)
         found = dependencies(sensing, ranking, SUSPECTS if is_narrowed else 2 * SUSPECTS, is_gridded)
-        findings.is_generic &= not found
-        if contest.is_blurred:
+        search.is_generic &= not found
+        if model.is_noisy:
             found += _weakest(B, ranking)
-        findings.moves += [np.rint(vector / np.abs(vector).max()) for vector in found]
+        search.moves += [np.rint(vector / np.abs(vector).max()) for vector in found]
     if time.monotonic() > deadline:
         return None
-    return replace(findings, is_usual=is_usual, is_partial=not is_narrowed)
+    return replace(search, is_usual=is_usual, is_partial=not is_narrowed)
 
 
 def _conditioned(sensing: Sensing, sample: RowSample, variance: float, deadline: float) -> np.ndarray | None:
     """A in single precision, with rows that are near to orthonormal as far as they rise above the errors."""
     m, n = sensing.m, sensing.n
-    work = min(m, n) ** 2 * max(m, n)
-    ridge = 4.0 ** math.ceil(math.log(max(variance, 1e-13), 4))
-
-    def whitened() -> np.ndarray:
-        rows = sensing.dense * sensing.row_weights[:, None]
-        if m > n:
-            rows = np.linalg.qr(rows, mode="r")
-        gram = rows @ rows.T
-        lower = np.linalg.cholesky(gram + max(ridge, 1e-14 * np.trace(gram)) * np.eye(len(rows)))
-        return np.linalg.solve(lower, rows).astype(np.float32)
-
     if m <= n and sample.is_well_conditioned:
         return sensing.unit_rows
-    return (
-        sensing.shared(("conditioned", ridge), whitened)
-        if time.monotonic() + 1e-10 * work < deadline
-        else None
-    )
+    if time.monotonic() + 1e-10 * min(m, n) ** 2 * max(m, n) >= deadline:
+        return None
+    ridge = max(4.0 ** math.ceil(math.log(max(variance, 1e-13), 4)), 1e-14 * m)
+
+    def whitened() -> np.ndarray:
+        rows, weights = sensing.dense, sensing.row_weights
+        if m > n:
+            rows, weights = np.asarray(np.linalg.qr(rows * weights[:, None], mode="r")), np.ones(n)
+        return by_cholesky(rows, weights, ridge)[0].astype(np.float32)
+
+    return sensing.shared(("conditioned", ridge), whitened)
 
 
 def _shortfalls(B: np.ndarray, signs: np.ndarray, deadline: float) -> np.ndarray | None:
-    """Rules out large sets and says which columns are left in doubt, or gives None if it cannot.
+    """Rules out large sets and says which columns remain suspects, or gives None if it cannot.
 
     The margins of a set that cancels add up to 0, so it has no more members than the squared shortfall.
     """
@@ -127,7 +122,7 @@ def _opposition(B: np.ndarray, signs: np.ndarray, rare: np.ndarray) -> np.ndarra
     return scores
 
 
-def _suspicion(
+def _amp_scores(
     B: np.ndarray, signs: np.ndarray, energies: np.ndarray, shares: np.ndarray, start: np.ndarray
 ) -> np.ndarray:
     """Approximate message passing for sparse u >= 0 with B (signs u) = 0. Returns a score for each column."""

@@ -1,15 +1,17 @@
 """The convex programs, and what each status of their back ends means."""
 
 import math
-from typing import Any
+from collections.abc import Callable
+from typing import TypeAlias
 
 import cvxpy as cp
 import numpy as np
-from scipy.sparse import diags_array
+from scipy.sparse import csr_array, diags_array
 
 import bcs
 
 ROUNDINGS = 4  # standard deviations of rounding within which an equation counts as met
+Stored: TypeAlias = np.ndarray | csr_array
 Found = tuple[str, np.ndarray | None]  # cvxpy's status, and x
 
 
@@ -24,7 +26,7 @@ def basis_pursuit(problem: bcs.Problem, ctx: bcs.Context, noise_margin: float, e
     system = sensing.A if sensing.is_sparse else sensing.dense, problem.y, weights
     rounding = weights * problem.rounding
 
-    def run(function: Any, *args: Any) -> Found:
+    def run(function: Callable[..., Found], *args: float | np.ndarray) -> Found:
         if ctx.expired:
             raise bcs.OutOfTime
         return bcs.stoppable(function, *system, *args, seconds=effort, ctx=ctx)
@@ -54,23 +56,23 @@ def basis_pursuit(problem: bcs.Problem, ctx: bcs.Context, noise_margin: float, e
     return bcs.Solution(estimate, complete=problem.is_ruled_out_by(weights), info=info)
 
 
-def _weighted(A: Any, y: np.ndarray, weights: np.ndarray) -> tuple[cp.Variable, cp.Expression, np.ndarray]:
+def _weighted(A: Stored, y: np.ndarray, weights: np.ndarray) -> tuple[cp.Variable, cp.Expression, np.ndarray]:
     """x in the box, and both sides of its weighted equations."""
     x = cp.Variable(A.shape[1], bounds=[0, 1])
     return x, (diags_array(weights) @ A) @ x, weights * y
 
 
-def _within_margins(A: Any, y: np.ndarray, weights: np.ndarray, margins: np.ndarray) -> Found:
+def _within_margins(A: Stored, y: np.ndarray, weights: np.ndarray, margins: np.ndarray) -> Found:
     x, left, right = _weighted(A, y, weights)
     return _minimise(x, cp.sum(x), left + cp.Variable(len(y), bounds=[-margins, margins]) == right)
 
 
-def _within_ball(A: Any, y: np.ndarray, weights: np.ndarray, radius: float) -> Found:
+def _within_ball(A: Stored, y: np.ndarray, weights: np.ndarray, radius: float) -> Found:
     x, left, right = _weighted(A, y, weights)
     return _minimise(x, cp.sum(x), cp.norm(left - right) <= radius)
 
 
-def _nearest(A: Any, y: np.ndarray, weights: np.ndarray) -> Found:
+def _nearest(A: Stored, y: np.ndarray, weights: np.ndarray) -> Found:
     x, left, right = _weighted(A, y, weights)
     return _minimise(x, cp.sum_squares(left - right))
 

@@ -23,18 +23,18 @@ class Amp(Iteration):
         self.rough = sensing.is_dense and SINGLE_PAYS[0] < sensing.m * sensing.n < SINGLE_PAYS[1]
         self.reaction = np.zeros_like(self.y)  # the Onsager term
         self.spread = self.least_spread = np.inf  # the residual's variance
-        self.doubt = self.variance  # the part of it that comes from the bits
+        self.interference = self.variance  # the part of it that comes from the bits
 
     def step(self) -> None:
         system = self.system
         residual = self.y - system.forward(self.p, self.rough) + self.reaction
-        self.spread = residual @ residual / system.m + TINY
+        self.spread = residual.dot(residual) / system.m + TINY
         self.least_spread = min(self.least_spread, self.spread)
         self.denoise(
             self.p + system.backward(residual, self.rough) / self.energies, self.energies / self.spread
         )
-        self.doubt = (self.p * self.energies) @ (1 - self.p) / system.m
-        self.reaction = residual * (self.doubt / self.spread)
+        self.interference = (self.p * self.energies).dot(1 - self.p) / system.m
+        self.reaction = residual * (self.interference / self.spread)
 
     @property
     def diverged(self) -> bool:
@@ -42,4 +42,4 @@ class Amp(Iteration):
 
     @property
     def noise_variance(self) -> float:
-        return max(self.spread - self.doubt, 0) / np.mean(self.system.weights**2)
+        return max(self.spread - self.interference, 0) / self.system.noise_unit

@@ -21,41 +21,44 @@ def solve_columns(
     width = max(CHUNK // data.sensing.n, 32)
     solutions: list[bcs.Solution] = []
     for first in range(0, data.y.shape[1], width):
-        solutions += _solve_chunk(replace(data, y=data.y[:, first : first + width]), iterations, ctx)
+        chunk = replace(data, y=data.y[:, first : first + width])
+        solutions += _solve_chunk(chunk, iterations, is_trusted, ctx)
         if ctx.expired:
             break
-    for solution in solutions:
-        solution.is_settled &= is_trusted
     return solutions
 
 
-def _solve_chunk(data: Data, iterations: int | None, ctx: bcs.Context) -> list[bcs.Solution]:
+def _solve_chunk(
+    data: Data, iterations: int | None, is_trusted: bool, ctx: bcs.Context
+) -> list[bcs.Solution]:
     stage = WhitenedVamp(data, np.float32)
     limit, total = iterations or stage.limit, data.y.shape[1]
     estimates = np.empty((total, stage.n))
     densities, noises, counts = np.empty(total), np.empty(total), np.empty(total, int)
-    active, are_settled = np.arange(total), np.zeros(total, bool)
+    active, converged, settled = np.arange(total), np.zeros(total, bool), np.zeros(total, bool)
     for count in range(1, limit + 1):
         stage.step()
         ending = count == limit or ctx.expired
         done = stage.converged | ending
         if not done.any():
             continue
-        unsettled = active[~stage.converged]
         finished, active = active[done], active[~done]
         estimates[finished], densities[finished] = stage.p[:, done].T, stage.density[done]
         noises[finished], counts[finished] = stage.noise_variance[done], count
-        are_settled[finished] = (stage.converged & stage.is_the_last_word)[done]
+        converged[finished] = stage.converged[done]
+        settled[finished] = (stage.converged & stage.is_final & is_trusted)[done]
         if not active.size:
             break
         stage.keep(~done)
 
     noise_stds = data.noise_level(estimates.T, noises)
     facts = zip(estimates, counts.tolist(), densities.tolist(), noise_stds.tolist(), strict=True)
-    solutions = [stage.solution(*column) for column in facts]
-    for column in np.flatnonzero(are_settled):
-        solutions[column].is_settled = True
-    for column in unsettled:
-        solutions[column].is_posterior = count >= FEWEST_STEPS
-        solutions[column].info["limit"] = "time" if ctx.expired else "iterations"
-    return solutions
+    cut_short = count >= FEWEST_STEPS, "time" if ctx.expired else "iterations"
+    solutions = [
+        stage.solution(*column, *((True, None) if has_converged else cut_short))
+        for column, has_converged in zip(facts, converged, strict=True)
+    ]
+    return [
+        replace(each, is_settled=True) if is_settled else each
+        for each, is_settled in zip(solutions, settled, strict=True)
+    ]

@@ -2,12 +2,15 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 
 import bcs
 from bcs_ep.systems import Balanced
+
+# A scalar for one problem, and an array for a batch. No union says that all are of the same kind.
+PerProblem: TypeAlias = Any
 
 OVERHEAD = 2.5e-5  # nominal seconds that Python spends on one step
 CERTAIN = 0.01  # the sum of the bits' variances below which a belief names one vector
@@ -38,9 +41,9 @@ class Data:
             sensing = sensing.shared("in its own units", lambda: bcs.Sensing(problem.A * (1 / unit)))
         most = FARTHEST * unit * sensing.scale**0.5
         noise_std = problem.noise_std and min(problem.noise_std, most) / unit
-        return cls(sensing, np.clip(y, -most, most) / unit, problem.density, noise_std, unit)
+        return cls(sensing, y.clip(-most, most) / unit, problem.density, noise_std, unit)
 
-    def noise_level(self, p: np.ndarray, learned_variance: Any) -> np.ndarray:
+    def noise_level(self, p: np.ndarray, learned_variance: PerProblem) -> np.ndarray:
         """The given `noise_std`, or an estimate: where the belief p is certain, its misfit is all noise."""
         if self.noise_std is not None:
             return np.full(p.shape[1:], self.unit * self.noise_std)
@@ -58,7 +61,7 @@ class Iteration(ABC):
     setup_cost = 0.0
     gives_probabilities = True
     patience = 1  # how many steps in a row must look converged
-    change: Any = np.inf  # the mean square of the last step
+    change: PerProblem = np.inf  # the mean square of the last step
 
     def __init__(self, data: Data, dtype: type = np.float64) -> None:
         self.data, self.n = data, data.sensing.n
@@ -68,7 +71,7 @@ class Iteration(ABC):
             self.density = np.clip(guess, 0.02, 0.98).astype(dtype)
         else:
             margin = 0.1 / (self.n + 1)
-            self.density = np.full_like(guess, np.clip(data.density, margin, 1 - margin), dtype)
+            self.density = np.full_like(guess, min(max(data.density, margin), 1 - margin), dtype)
         self.p = np.full((self.n, *guess.shape), self.density)
         self.variance = self.density * (1 - self.density)  # the mean over the bits
 
@@ -76,16 +79,16 @@ class Iteration(ABC):
     def step(self) -> None: ...
 
     @property
-    def noise_variance(self) -> Any:
+    def noise_variance(self) -> PerProblem:
         """The part of the misfit that is put down to noise, in the units of y."""
         return 0.0
 
     @property
-    def certain(self) -> Any:
+    def certain(self) -> PerProblem:
         return self.variance * self.n < CERTAIN
 
     @property
-    def converged(self) -> Any:
+    def converged(self) -> PerProblem:
         return self.certain | (self.change < STILL * self.variance)
 
     @property
@@ -93,7 +96,7 @@ class Iteration(ABC):
         return False
 
     @property
-    def is_the_last_word(self) -> Any:
+    def is_final(self) -> PerProblem:
         """Whether a converged belief leaves nothing to search for, if A is large and like a random matrix.
 
         A noise that had to be learned can be told from wrong bits only if those are few.
@@ -103,12 +106,21 @@ class Iteration(ABC):
         is_loud = noise > LOUD * sensing.scale * sensing.m / self.n
         return is_loud & ((stated is not None) | (self.variance < UNSURE))
 
-    def solution(self, p: np.ndarray, iterations: int, density: float, noise_std: float) -> bcs.Solution:
+    def solution(
+        self,
+        p: np.ndarray,
+        iterations: int,
+        density: float,
+        noise_std: float,
+        is_posterior: bool,
+        limit: str | None,
+    ) -> bcs.Solution:
         density = density if self.data.density is None else self.data.density
         facts = {"stage": self.name, "iterations": iterations, "density": density, "noise_std": noise_std}
-        return bcs.Solution(p, info=facts, is_posterior=self.gives_probabilities)
+        facts |= {"limit": limit} if limit else {}
+        return bcs.Solution(p, info=facts, is_posterior=is_posterior and self.gives_probabilities)
 
-    def denoise(self, r: np.ndarray, precision: Any) -> None:
+    def denoise(self, r: np.ndarray, precision: PerProblem) -> None:
         """Update the belief from r, which is x in Gaussian noise, and the density from the belief."""
         p = bcs.bernoulli_posterior(r, precision, self.density)
         moved = p - self.p
@@ -118,5 +130,5 @@ class Iteration(ABC):
             self.density = (p.sum(axis=0) + 1) / (self.n + 2)
 
 
-def dot(a: np.ndarray, b: np.ndarray) -> Any:
-    return a @ b if a.ndim == 1 else np.einsum("ik,ik->k", a, b)
+def dot(a: np.ndarray, b: np.ndarray) -> PerProblem:
+    return a.dot(b) if a.ndim == 1 else np.einsum("ik,ik->k", a, b)

@@ -1,7 +1,7 @@
 """The solver: which forms of message passing to try on a matrix, and when a belief is an answer."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum, auto
 
 import numpy as np
@@ -91,16 +91,15 @@ def _stages(data: Data, ctx: bcs.Context) -> Iterator[tuple[Iteration, Role]]:
     """From the cheapest form that suits A to the strongest."""
     sensing, balanced, seed = data.sensing, Balanced.of(data.sensing), ctx.seed
     small, factorise = sensing.n <= SMALL, _can_factorise(sensing)
-    stored = sensing.is_dense or sensing.is_sparse
     structured = sensing.is_sparse or balanced.has_mean
     # On a large matrix of independent entries, every form has the fixed point of AMP.
-    typical = sensing.generic and sensing.n > LARGE
+    typical = sensing.n > LARGE and balanced.has_independent_entries
     with_ep = factorise and not typical
     first_role = Role.TRUSTED if typical else Role.TRIAL if with_ep else Role.ANSWER
     long_box = LONG_BOX // 40 if data.noise_std else LONG_BOX
 
     stage: Iteration
-    if stored:
+    if sensing.is_stored:
         yield (stage := Amp(data, uneven=not (factorise or typical))), first_role
         if typical and stage.converged:
             return
@@ -122,14 +121,15 @@ def _stages(data: Data, ctx: bcs.Context) -> Iterator[tuple[Iteration, Role]]:
         is_futile = alike and stage.variance > UNSURE and Whitened.cost(sensing) > QUICK_SETUP
         if with_ep and not is_futile:
             yield (stage := Ep(data)), Role.TRIAL if alike else Role.ANSWER
-    elif stored:  # its few steps of least squares give rougher probabilities than AMP's fixed point
+    elif sensing.is_stored:  # a few steps of least squares give rougher probabilities than AMP's fixed point
         role = Role.TRIAL if stage.converged and not with_ep else Role.ANSWER
         yield (stage := MatrixFreeVamp(data)), role
     elif small and factorise:
         return
-    if not sensing.generic:
-        steps, role = (long_box, Role.ANSWER) if structured and small else (SHORT_BOX, Role.TRIAL)
-        yield Box(data, balanced, steps, stage.p, seed), role
+    if structured and small:
+        yield Box(data, balanced, long_box, stage.p, seed), Role.ANSWER
+    elif stage.variance < UNSURE or not balanced.has_independent_entries:  # some bits may be tied
+        yield Box(data, balanced, SHORT_BOX, stage.p, seed), Role.TRIAL
 
 
 def _run(
@@ -151,21 +151,22 @@ def _run(
 
         solution = None
         if settled and (stage.certain or answers):
-            solution = _answer(stage, stage.p, count)
-            solution.is_posterior &= answers or not has_answered
-            solution.is_settled = role is Role.TRUSTED and bool(stage.is_the_last_word)
+            solution = replace(
+                _answer(stage, stage.p, count, answers or not has_answered),
+                is_settled=role is Role.TRUSTED and bool(stage.is_final),
+            )
         elif count == limit and answers:
-            solution = _answer(stage, average.clip(0, 1), count, limit="iterations")
+            solution = _answer(stage, average.clip(0, 1), count, True, "iterations")
         elif ctx.remaining < 1e-3 + (next_setup if ending else stage.cost):
-            solution = _answer(stage, stage.p, count, limit="time")
-            solution.is_posterior &= count >= FEWEST_STEPS and not (stage.diverged or has_answered)
+            is_posterior = count >= FEWEST_STEPS and not (stage.diverged or has_answered)
+            solution = _answer(stage, stage.p, count, is_posterior, "time")
         yield bcs.Step(stage.cost, solution)
         if ending:
             return
 
 
-def _answer(stage: Iteration, p: np.ndarray, count: int, **facts: str) -> bcs.Solution:
+def _answer(
+    stage: Iteration, p: np.ndarray, count: int, is_posterior: bool, limit: str | None = None
+) -> bcs.Solution:
     noise_std = stage.data.noise_level(p, stage.noise_variance)
-    solution = stage.solution(p, count, float(stage.density), float(noise_std))
-    solution.info.update(facts)
-    return solution
+    return stage.solution(p, count, float(stage.density), float(noise_std), is_posterior, limit)

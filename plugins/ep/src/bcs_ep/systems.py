@@ -4,19 +4,28 @@ A vector has shape (length,), and a batch of them has shape (length, count).
 """
 
 import weakref
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 
 import bcs
 
 PROBE_SCATTER = 0.22  # equal norms, estimated from random probes, scatter by less than this share
+PROBES = 8
+MOST_KURTOSIS = 4  # that of Gaussian entries is 3
 FLOP = 2e-11  # nominal seconds in a matrix-matrix product
 
 
 def by_row(values: np.ndarray, like: np.ndarray) -> np.ndarray:
     """`values`, shaped to apply to each vector of `like`."""
     return values if like.ndim == 1 else values[:, None]
+
+
+@lru_cache(maxsize=8)
+def _probes(length: int) -> np.ndarray:
+    """A few random vectors with a mean square of 1."""
+    probes = np.random.default_rng(0).standard_normal((PROBES, length), np.float32)
+    return probes / np.sqrt(np.mean(probes**2))
 
 
 class Balanced:
@@ -28,12 +37,8 @@ class Balanced:
     def __init__(self, sensing: bcs.Sensing, as_given: bool = False) -> None:
         self.A, self.m, self.n = sensing.A, sensing.m, sensing.n
         self.sensing = weakref.proxy(sensing)  # which holds this, and must not wait for a garbage collection
-        if sensing.is_dense:
-            self.product_cost = 1e-10 * self.m * self.n
-        elif sensing.is_sparse:
-            self.product_cost = 1e-5 + 1e-9 * self.A.nnz
-        else:
-            self.product_cost = 5e-5 + 1e-8 * self.n
+        self.product_cost = sensing.product_cost
+        if not sensing.is_stored:
             # Weights that only follow the probes' scatter would spoil orthogonal rows.
             as_given |= bool(sensing.row_norms.std() < PROBE_SCATTER * sensing.row_norms.mean())
         self.weights = np.full(self.m, sensing.scale**-0.5) if as_given else sensing.row_weights
@@ -41,10 +46,10 @@ class Balanced:
 
         # Entries with a non-zero mean give one huge singular value, along A 1.
         sums = sensing.row_sums * self.weights
-        self._density_reader = sums * self.weights / (sums @ sums + 2)
-        self._density_offset = 1 / (sums @ sums + 2)
+        energy = float(sums @ sums)
+        self._density_reader, self._density_offset = sums * self.weights / (energy + 2), 1 / (energy + 2)
         self._common: np.ndarray | None = None
-        if sums @ sums > 3 * self.m + 10:
+        if energy > 3 * self.m + 10:
             self._shrink(sums / np.linalg.norm(sums), float(np.sum((sensing.row_norms * self.weights) ** 2)))
 
     @classmethod
@@ -54,6 +59,11 @@ class Balanced:
     @property
     def has_mean(self) -> bool:
         return self._common is not None
+
+    @property
+    def noise_unit(self) -> float:
+        """The mean variance on a row of T y, if the noise on y has variance 1."""
+        return float(self.weights @ self.weights) / self.m
 
     def guess_density(self, y: np.ndarray) -> np.ndarray:
         """The constant x that best explains y, drawn towards 1/2 when A says little about it."""
@@ -77,9 +87,7 @@ class Balanced:
     @cached_property
     def column_energies(self) -> np.ndarray:
         """The squared norms of the columns of B, for a stored A."""
-        squares = self.weights**2
-        dense = isinstance(self.A, np.ndarray)
-        energies = np.einsum("i,ij,ij->j", squares, self.A, self.A) if dense else squares @ self.A.power(2)
+        energies = self.sensing.column_energies(self.weights**2)
         if self._common is not None:
             along = self._transposed @ (self._common * self.weights)
             energies -= (2 - self._common @ self._common) * along**2
@@ -92,6 +100,28 @@ class Balanced:
         for _ in range(12):
             x = self.backward(self.forward(x / np.linalg.norm(x)))
         return 1.15 * float(np.linalg.norm(x))
+
+    @cached_property
+    def has_independent_entries(self) -> bool:
+        """Whether a dense A looks as if its entries were drawn independently, from one law of mean 0."""
+        sensing, m, n = self.sensing, self.m, self.n
+        if (
+            not sensing.is_dense
+            or self.has_mean
+            or np.ptp(sensing.row_norms) > 8 * (sensing.scale / n) ** 0.5
+        ):
+            return False
+        B, probes = sensing.unit_rows, _probes(m)
+        squares = B[:: m // 8 + 1].ravel() ** 2
+        if squares @ squares * n * n > MOST_KURTOSIS * len(squares):  # as in blocks, bands and sparse rows
+            return False
+        # Correlated rows or columns make the rows overlap by more than m / n, and orthogonal rows by less.
+        images = probes @ B
+        overlaps = (B @ images.T - probes.T).ravel()
+        if abs(overlaps @ overlaps / probes.size * n / m - 1) > 6 / probes.size**0.5 + 2 / m:
+            return False
+        sizes = np.abs(images[:, np.argsort(np.abs(images[0]))])
+        return bool(np.abs(np.diff(sizes)).max(axis=0).min(initial=1) > 1e-4)  # no two columns are equal
 
     def _shrink(self, direction: np.ndarray, energy: float) -> None:
         """Bring the energy along `direction` down to that of any other."""
@@ -109,14 +139,9 @@ class Whitened:
     """B = W A, dense, with as many orthonormal rows as A has rank."""
 
     def __init__(self, sensing: bcs.Sensing, dtype: type) -> None:
-        if sensing.m <= sensing.n:
-            self.whitener = sensing.whitener()
-        else:
-            weights = sensing.row_weights
-            left, values, _ = np.linalg.svd(sensing.dense * weights[:, None], full_matrices=False)
-            kept = values > 1e-7 * values[0]
-            self.whitener = (left[:, kept] / values[kept]).T * weights
-        self.B = (self.whitener @ sensing.dense).astype(dtype, copy=False)
+        svd = sensing.svd(unit_rows=True, accurate=sensing.m > sensing.n)
+        self.whitener = svd.whitener
+        self.B: np.ndarray = np.ascontiguousarray(svd.right, dtype)
         self.m, self.n = self.B.shape
         # Noise of variance 1 on y has at most the variance `noise_unit` on a row of W y.
         gains = np.vecdot(self.whitener, self.whitener)

@@ -1,11 +1,10 @@
 """Vector approximate message passing: one variance for all bits, and any singular values."""
 
 from abc import abstractmethod
-from typing import Any
 
 import numpy as np
 
-from bcs_ep.iteration import OVERHEAD, TINY, Data, Iteration, dot
+from bcs_ep.iteration import OVERHEAD, TINY, Data, Iteration, PerProblem, dot
 from bcs_ep.systems import Balanced, Whitened, by_row
 
 DAMPING = 0.9
@@ -23,7 +22,7 @@ class Vamp(Iteration):
         self.guess, self.error = self.p, self.variance  # the denoiser's message, and its variance
 
     @abstractmethod
-    def correct(self) -> tuple[np.ndarray, Any]:
+    def correct(self) -> tuple[np.ndarray, PerProblem]:
         """F (x - guess) plus noise, from the residual, and the mean of the diagonal of that filter F."""
 
     def step(self) -> None:
@@ -49,7 +48,7 @@ class WhitenedVamp(Vamp):
         self.y = self.system.transform(data.y)
         self.noise = np.full_like(self.density, (data.noise_std or 0) ** 2 * self.system.noise_unit)
 
-    def correct(self) -> tuple[np.ndarray, Any]:
+    def correct(self) -> tuple[np.ndarray, PerProblem]:
         B, gains = self.system.B, self.system.noise_gains
         residual = self.y - B @ self.guess
         trust = self.error / (self.error + by_row(gains, residual) * self.noise)
@@ -62,11 +61,12 @@ class WhitenedVamp(Vamp):
 
     def keep(self, columns: np.ndarray) -> None:
         """Drop all other problems of a batch."""
-        for name in ("p", "density", "variance", "guess", "error", "y", "noise"):
-            setattr(self, name, getattr(self, name).compress(columns, axis=-1))
+        self.p, self.guess, self.y = (each.compress(columns, axis=1) for each in (self.p, self.guess, self.y))
+        self.density, self.variance = self.density[columns], self.variance[columns]
+        self.error, self.noise = self.error[columns], self.noise[columns]
 
     @property
-    def noise_variance(self) -> Any:
+    def noise_variance(self) -> PerProblem:
         return self.noise / self.system.noise_unit
 
 
@@ -84,14 +84,14 @@ class MatrixFreeVamp(Vamp):
         self.cost = (2 * steps + 2) * (OVERHEAD + system.product_cost)
         self.noise = 0.0
 
-    def correct(self) -> tuple[np.ndarray, Any]:
+    def correct(self) -> tuple[np.ndarray, PerProblem]:
         residual = self.y - self.system.forward(self.guess)
         self.noise = max(residual @ residual / self.system.m - self.error, 0)
         return self._invert(residual)[0], self.gain
 
     @property
     def noise_variance(self) -> float:
-        return self.noise / np.mean(self.system.weights**2)
+        return self.noise / self.system.noise_unit
 
     def _invert(self, residual: np.ndarray) -> tuple[np.ndarray, int]:
         from scipy.sparse.linalg import lsqr

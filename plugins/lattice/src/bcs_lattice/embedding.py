@@ -7,7 +7,14 @@ vector have a squared length of at most n, and a solution's residual adds next t
 import numpy as np
 
 import bcs
-from bcs_lattice.outlook import INTEGER_ERROR, MEAN_WEIGHT, error_levels, is_whole, most_rows, tolerance
+from bcs_lattice.difficulty import (
+    INTEGER_ERROR,
+    MEAN_WEIGHT,
+    error_levels,
+    most_rows,
+    searches_integers,
+    tolerance,
+)
 
 PART_BITS = 20
 
@@ -17,7 +24,7 @@ class Embedding:
 
     def __init__(self, problem: bcs.Problem) -> None:
         self.n = problem.n
-        self.is_integer = is_whole(problem)
+        self.is_integer = searches_integers(problem)
         A, y = problem.integer_form or (problem.sensing.dense, problem.y)
         errors = error_levels(problem)
         self.tolerance = tolerance(problem, errors)

@@ -22,13 +22,13 @@ def walk(
     cursor: np.ndarray,
     path: np.ndarray,
     centres: np.ndarray,
-    shadows: np.ndarray,
+    projections: np.ndarray,
     leaves: np.ndarray,
     quota: int,
 ) -> tuple[int, int]:
     """Resume a Schnorr-Euchner walk for `quota` nodes. Returns how many it took, and the leaves it stored.
 
-    Row k of `centres` and `shadows` belongs to the partial vector w that fixes levels k and above: its
+    Row k of `centres` and `projections` belongs to the partial vector w that fixes levels k and above: its
     Gram-Schmidt coefficients, and its coordinates along the box's edges. If w is the projection of a point
     of the box, then |w|^2 is at most the sum of those coordinates' sizes, so other nodes are cut.
     So are those that leave an entry of x outside {0, 1} for good: `bits` has a row for each entry, and
@@ -47,11 +47,11 @@ def walk(
             level = above
         else:
             nodes += 1
-            reach = shadows.dtype.type(0)
+            reach = projections.dtype.type(0)
             for j in range(axes.shape[1]):
-                shadow = shadows[above, j] + offset * axes[level, j]
-                shadows[level, j] = shadow
-                reach += abs(shadow)
+                projection = projections[above, j] + offset * axes[level, j]
+                projections[level, j] = projection
+                reach += abs(projection)
             enter = distance <= reach + margin
             row = starts[level]
             while enter and row < starts[above]:

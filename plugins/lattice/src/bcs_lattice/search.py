@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Generator, Iterator
+from dataclasses import replace
 from functools import cache, partial
 from itertools import chain, count
 
@@ -10,10 +11,10 @@ import numpy as np
 import bcs
 from bcs_lattice.basis import Basis, reduce_quickly
 from bcs_lattice.beam import closest, neighbours
+from bcs_lattice.candidates import Candidates
+from bcs_lattice.difficulty import LARGE, MEAN_WEIGHT, ample_gain, calls_for_matching, is_promising, spread
 from bcs_lattice.embedding import Embedding
 from bcs_lattice.enumeration import Enumeration, Tree, compile_kernel
-from bcs_lattice.findings import Findings
-from bcs_lattice.outlook import LARGE, MEAN_WEIGHT, ample_gain, calls_for_matching, is_promising, spread
 from bcs_lattice.pruning import Plan, pruned
 from bcs_lattice.sparse import few_ones
 
@@ -32,7 +33,7 @@ PATIENCE = 1.0  # nominal seconds in all, for a search that has no real chance o
 
 
 class Search:
-    """Each private generator yields the efforts of its steps, and leaves what it meets in `findings`."""
+    """Each private generator yields the efforts of its steps, and leaves what it meets in `candidates`."""
 
     def __init__(
         self, problem: bcs.Problem, ctx: bcs.Context, max_block: int, most: int, run: Callable
@@ -42,11 +43,11 @@ class Search:
         self.rng = np.random.default_rng(ctx.seed)
         self.embedding = Embedding(problem)
         self.basis = Basis(self.embedding, self.rng)
-        self.findings = Findings(self.embedding, most)
+        self.candidates = Candidates(self.embedding, most)
         self.spread = spread(problem)
         self.block = min(FEED_BLOCK, max_block)
         self.may_hide_noise = problem.noise_std is None and not self.embedding.is_integer
-        self.doubts_precision = False
+        self.allows_for_noise = False
         self.is_promising = is_promising(problem)
         self.is_overdue = False  # whether a fit should have been met by now
         self.proof: Enumeration | None = None
@@ -57,15 +58,15 @@ class Search:
 
     @property
     def is_complete(self) -> bool:
-        return self.is_proved and not self.findings.is_full
+        return self.is_proved and not self.candidates.is_full
 
     @property
     def is_ruled_out(self) -> bool:
-        return (self.is_overdue or self.is_proved) and not self.findings.fits
+        return (self.is_overdue or self.is_proved) and not self.candidates.fits
 
     @property
     def is_futile(self) -> bool:
-        if self.embedding.is_integer or self.findings.fits or (self.ctx.find_all and self._is_proving):
+        if self.embedding.is_integer or self.candidates.fits or (self.ctx.find_all and self._is_proving):
             return False
         return self.is_ruled_out or not self.is_promising
 
@@ -81,31 +82,34 @@ class Search:
     @property
     def _is_list_due(self) -> bool:
         """Whether the framework needs the time that is left to check a long list."""
-        checking = 4e-8 * (self.problem.m + 500) * len(self.findings.fits)
+        checking = 4e-8 * (self.problem.m + 500) * len(self.candidates.fits)
         return checking > max(self.ctx.remaining, 5 * STRETCH)
 
     def steps(self) -> Iterator[bcs.Step]:
-        findings, eager = self.findings, not self.ctx.find_all
+        candidates, eager = self.candidates, not self.ctx.find_all
         for effort in self._work():
             self.spent += effort
-            if eager and findings.fits:
+            if eager and candidates.fits:
                 eager = False
                 effort += sum(self._seek_another())
-            if findings.is_full or (self.is_complete and findings.fits) or self._is_list_due:
+            if candidates.is_full or (self.is_complete and candidates.fits) or self._is_list_due:
                 break
-            yield bcs.Step(effort, self._described(findings.news(last_call=self.ctx.remaining < 2 * STRETCH)))
-        yield bcs.Step(effort, self._described(findings.solution(complete=self.is_complete)))
+            yield bcs.Step(
+                effort, self._described(candidates.news(last_call=self.ctx.remaining < 2 * STRETCH))
+            )
+        yield bcs.Step(effort, self._described(candidates.solution(complete=self.is_complete)))
 
     def _described(self, solution: bcs.Solution | None) -> bcs.Solution | None:
-        if solution is not None:
-            solution.info.update(bits=round(math.log2(self.basis.gain), 1), block=self.block)
-            solution.sought_rivals = bool(self.findings.fits)
-            solution.is_ambiguous = solution.sought_rivals and (self.was_cut_short or self._is_disguised)
-            if self.findings.is_full:
-                solution.info["limit"] = "solutions"
-            elif self._is_list_due and not solution.complete:
-                solution.info["limit"] = "time"
-        return solution
+        if solution is None:
+            return None
+        info: dict[str, float | str] = {"bits": round(math.log2(self.basis.gain), 1), "block": self.block}
+        if self.candidates.is_full:
+            info["limit"] = "solutions"
+        elif self._is_list_due and not solution.complete:
+            info["limit"] = "time"
+        has_fit = bool(self.candidates.fits)
+        is_ambiguous = has_fit and (self.was_cut_short or self._is_disguised)
+        return replace(solution, info=info, sought_rivals=has_fit, is_ambiguous=is_ambiguous)
 
     def _work(self) -> Iterator[float]:
         yield self.basis.overhead  # setting up may have used all the time
@@ -120,7 +124,7 @@ class Search:
     def _match(self) -> Iterator[float]:
         equation = self.embedding.residuals(np.eye(self.n + 1))[:, 0]
         for effort, points in few_ones(equation[:-1], -equation[-1], self.rng):
-            self.findings.add(points)
+            self.candidates.add(points)
             yield effort
 
     def _feed(self, ceiling: float) -> Iterator[float]:
@@ -165,7 +169,7 @@ class Search:
             miss *= 0 if self.basis.is_roomy else 1 - (yield from self._enumerate(effort))
             self.is_overdue |= miss < RULED_OUT
             gain = self.basis.gain
-            if miss < (RULED_OUT if self.doubts_precision and not self.is_ruled_out else UNLIKELY):
+            if miss < (RULED_OUT if self.allows_for_noise and not self.is_ruled_out else UNLIKELY):
                 miss = 1.0
                 if self.may_hide_noise and self.is_futile and self._is_noise_explained():
                     return
@@ -198,7 +202,7 @@ class Search:
         """Try the points nearest to the box's centre, and those nearest to another solver's estimate."""
         basis, start = self.basis, self.ctx.start
         points = self._near(basis.lower[-1, :-1], BEAM)
-        if start is not None and not np.array_equal(start, self.findings.best[:-1]):
+        if start is not None and not np.array_equal(start, self.candidates.best[:-1]):
             points = np.vstack([points, self._near(basis.offset_from(start), BEAM // 8)])
         yield from self._offer(points, 2e-5 * self.n)
         self.is_overdue |= basis.is_roomy
@@ -213,14 +217,14 @@ class Search:
         cost = 4e-11 * self.problem.m * (self.n + 100)
         self._unchecked += np.array_split(points, int(len(points) * cost / STRETCH) + 1)
         while self._unchecked:
-            self.findings.add(some := self._unchecked.pop(0))
+            self.candidates.add(some := self._unchecked.pop(0))
             yield effort + len(some) * cost
             effort = 0.0
 
     def _seek_another(self) -> Iterator[float]:
         """Look briefly for a second fit, or for a proof that there is none."""
         rivals, spent = self._rivals(), 0.0
-        while len(self.findings.fits) == 1 and not self.is_proved and spent < HOLD:
+        while len(self.candidates.fits) == 1 and not self.is_proved and spent < HOLD:
             if self.ctx.remaining < -HOLD:
                 self.was_cut_short = True
                 return
@@ -232,7 +236,7 @@ class Search:
     def _rivals(self) -> Iterator[float]:
         """From the cheapest way to meet one to the dearest. The first fit may have been a lucky find."""
         basis = self.basis
-        (x,) = self.findings.fits.values()
+        (x,) = self.candidates.fits.values()
         yield from self._offer(neighbours(x, basis.vectors[:-1]), 1e-4)
         # The count of nodes leaves out the cuts, which spare most of them.
         yield from self._prove(QUICK_PROOF, 30 * QUICK_PROOF * NODES)
@@ -285,18 +289,18 @@ class Search:
         weights = self.basis.weights
         if self.embedding.is_integer:
             return np.zeros_like(weights)
-        return np.ones_like(weights) if self.doubts_precision else weights
+        return np.ones_like(weights) if self.allows_for_noise else weights
 
     def _is_noise_explained(self) -> bool:
         """Whether the closest point is as near as noise of the size now allowed for would leave it."""
-        residual = self.embedding.residuals(self.findings.best) * self.basis.weights
+        residual = self.embedding.residuals(self.candidates.best) * self.basis.weights
         return bool(residual @ residual <= _most_noise(self._errors()) or self.basis.gain <= 1)
 
     def _retreat(self) -> Iterator[float]:
         """After a search that should have succeeded, doubt the density, and allow for more noise."""
         basis = self.basis
         self.spread = 1
-        self.doubts_precision = True
+        self.allows_for_noise = True
         if self.embedding.is_integer or self._is_noise_explained():
             return
         ample = ample_gain(self.n, len(basis.weights))

@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 import bcs
-from bcs_lattice import outlook
+from bcs_lattice import difficulty
 
 MOST_ENTRIES = 4_000_000  # of A
 
@@ -34,19 +34,22 @@ class Lattice:
         import bcs_lattice.search  # noqa: F401
 
     def bid(self, problem: bcs.Problem) -> bcs.Bid | None:
-        margin = outlook.margin(problem)
+        margin = difficulty.margin(problem)
         delay = self.earliest * max(problem.n / 100, 1) ** 3
-        if outlook.calls_for_matching(problem):
+        if difficulty.calls_for_matching(problem):
             return bcs.Bid(delay, 8)
-        if outlook.is_whole(problem) and outlook.row_bits(problem).sum() <= outlook.FEW_BITS:
+        if (
+            difficulty.searches_integers(problem)
+            and difficulty.row_bits(problem).sum() <= difficulty.FEW_BITS
+        ):
             return bcs.Bid(delay, 8)
-        if margin < 0.6 or (problem.noise_std and not outlook.is_promising(problem)):
+        if margin < 0.6 or (problem.noise_std and not difficulty.is_promising(problem)):
             return None
         if margin < 1.2:
             return bcs.Bid(50 * delay, 0.5)
         if problem.noise_std and margin < 2.5:
             return bcs.Bid(2 * delay, 3)
-        return bcs.Bid(delay, 24 if problem.alpha < 0.25 else 8, seeks_rivals=problem.n < outlook.LARGE)
+        return bcs.Bid(delay, 24 if problem.alpha < 0.25 else 8, seeks_rivals=problem.n < difficulty.LARGE)
 
     def search(self, problem: bcs.Problem, ctx: bcs.Context) -> Iterator[bcs.Step]:
         from bcs_lattice.search import Search

@@ -1,6 +1,6 @@
 """Maximum entropy with a default model."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib import import_module
 
 import numpy as np
@@ -53,9 +53,7 @@ class MemAdmm:
             solution = run.solve(self.lam_admm or (problem.noise_std or 0.0) ** 2)
         except bcs.OutOfTime:
             return bcs.Solution(np.minimum(default, 1), info={"outcome": "stopped", "limit": "time"})
-        if not default.all():
-            solution.info["floor"] = self.floor
-        return solution
+        return solution if default.all() else replace(solution, info=solution.info | {"floor": self.floor})
 
 
 @bcs.hookimpl

@@ -6,8 +6,9 @@ import numpy as np
 from scipy.linalg import blas, lapack
 
 import bcs
-from bcs_mem_admm.system import PRODUCT_SECONDS, Iterate, System
+from bcs_mem_admm.system import Iterate, System
 
+PRODUCT_SECONDS = 6e-11  # nominal, to multiply and add once within a product of matrices
 FIRST_MARGIN = 0.01
 FIRST_GAP = 0.005
 STEP_FRACTIONS = (0.9, 0.999)  # of the way to the nearest bound, growing as the gap closes

@@ -6,7 +6,7 @@ from collections import deque
 from collections.abc import Iterator
 from contextlib import nullcontext, suppress
 from itertools import islice
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 from threadpoolctl import ThreadpoolController
@@ -34,7 +34,7 @@ class Run:
         self.problem, self.default, self.options, self.ctx = problem, default, options, ctx
         self.allowance = ROUNDINGS * problem.rounding + 1e-13 * problem.sensing.row_norms
         self.counts = {"admm_iterations": 0, "interior_point_iterations": 0}
-        self.info: dict[str, Any] = {}
+        self.info: dict[str, float | str] = {}
 
     def solve(self, lam: float) -> bcs.Solution:
         is_large = self.problem.m**2 * self.problem.n > THREADED_FLOPS

@@ -21,8 +21,8 @@ def can_rotate(sensing: bcs.Sensing) -> bool:
 
 
 def is_sparse_enough(sensing: bcs.Sensing) -> bool:
-    if not sensing.is_dense:
-        return sensing.is_sparse and sensing.A.nnz <= MOST_ENTRIES
+    if sensing.entries is None or sensing.is_sparse:
+        return sensing.entries is not None and sensing.entries.size <= MOST_ENTRIES
     sample = sensing.A[:: sensing.m // 32 + 1]
     return np.mean(np.abs(sample) > NEGLIGIBLE * sensing.scale**0.5) * sensing.A.size <= MOST_ENTRIES
 
@@ -37,13 +37,8 @@ class Equations:
         self.unit = sensing.scale**0.5
         self.rotation: np.ndarray | None = None
         if can_rotate(sensing):
-            A = sensing.dense / self.unit
-            A[np.abs(A) < NEGLIGIBLE**2] = 0  # products that underflow are slow
-            is_wide = sensing.m <= sensing.n
-            strengths, vectors = np.linalg.eigh(A @ A.T if is_wide else A.T @ A)
-            kept = strengths > 1e-13 * strengths[-1]
-            self.rotation = vectors[:, kept] if is_wide else A @ (vectors[:, kept] / strengths[kept] ** 0.5)
-            self.B = self.rotation.T @ A
+            self.rotation, values, right, _ = sensing.svd(unit_rows=False)
+            self.B = np.ascontiguousarray(values[:, None] * right)
         else:
             from scipy import sparse
 

@@ -1,7 +1,7 @@
 """The annealer as an ordinary dimod sampler."""
 
 import secrets
-from typing import Any, ClassVar
+from typing import ClassVar
 
 import dimod
 import numpy as np
@@ -16,7 +16,7 @@ class NumbaSampler(dimod.Sampler):
     parameters: ClassVar[dict[str, list[str]]] = {  # type: ignore[misc]
         name: [] for name in ("num_reads", "num_sweeps", "beta_range", "seed", "num_threads")
     }
-    properties: ClassVar[dict[str, Any]] = {}  # type: ignore[misc]
+    properties: ClassVar[dict[str, object]] = {}  # type: ignore[misc]
 
     def sample(  # type: ignore[override]
         self,
@@ -26,7 +26,7 @@ class NumbaSampler(dimod.Sampler):
         beta_range: tuple[float, float] | None = None,
         seed: int | None = None,
         num_threads: int = 1,
-        **unknown: Any,
+        **unknown: object,
     ) -> dimod.SampleSet:
         self.remove_unknown_kwargs(**unknown)
         variables = list(bqm.variables)

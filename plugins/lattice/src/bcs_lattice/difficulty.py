@@ -15,7 +15,7 @@ LONGEST = 200  # bits of a whole number
 HERMITE = 1.0135  # what each dimension costs the last Gram-Schmidt vector, after reduction
 
 
-def is_whole(problem: bcs.Problem) -> bool:
+def searches_integers(problem: bcs.Problem) -> bool:
     """Whether the search is in whole numbers. Of the very longest, it sees only the leading digits."""
     if problem.long_integers:
         return max(np.abs(each).max() for each in problem.long_integers) < 2**LONGEST
@@ -24,7 +24,7 @@ def is_whole(problem: bcs.Problem) -> bool:
 
 def error_levels(problem: bcs.Problem) -> np.ndarray:
     """For each row, the standard deviation of A x - y at a solution."""
-    if is_whole(problem):
+    if searches_integers(problem):
         return np.full(problem.m, INTEGER_ERROR)
     # Floating-point rounding is stated as a bound, about three times what is typical.
     fixed_point = problem.sensing.precision.absolute or problem.y_precision.absolute
@@ -34,29 +34,29 @@ def error_levels(problem: bcs.Problem) -> np.ndarray:
 
 def tolerance(problem: bcs.Problem, errors: np.ndarray) -> float:
     """A length, in units of `errors`, that is past the residual of everything the verdict calls a fit."""
-    if is_whole(problem):
+    if searches_integers(problem):
         return 0.0
     return float((problem.error_scale / errors).max(initial=0)) * problem.tolerance
 
 
 def spread(problem: bcs.Problem, *, cautious: bool = True) -> float:
     """A guess at the mean square of a solution's signs about their mean."""
-    doubt = problem.n if problem.density is not None else max(problem.m, 1)
-    bias = max(abs(2 * problem.likely_density - 1) - cautious * doubt**-0.5, 0)
+    samples = problem.n if problem.density is not None else max(problem.m, 1)
+    bias = max(abs(2 * problem.likely_density - 1) - cautious * samples**-0.5, 0)
     return 1 - (1 - MEAN_WEIGHT**2) * bias**2
 
 
 def row_bits(problem: bcs.Problem) -> np.ndarray:
     """How much each measurement says about x."""
     if problem.integer_form is None:
-        errors = 1 if is_whole(problem) else 2 * error_levels(problem)
+        errors = 1 if searches_integers(problem) else 2 * error_levels(problem)
         return np.log2(np.hypot(1, problem.sensing.row_norms / errors))
     return np.log2(np.hypot(1, np.linalg.norm(problem.integer_form[0], axis=1)))
 
 
 def margin(problem: bcs.Problem) -> float:
     """The last Gram-Schmidt length to expect, over a solution's spread. From about 1.5, a search succeeds."""
-    free = max(problem.n - problem.m, 1) if is_whole(problem) else problem.n
+    free = max(problem.n - problem.m, 1) if searches_integers(problem) else problem.n
     return 2 ** min(1 + row_bits(problem).sum() / free, 100) / HERMITE**free / math.sqrt(spread(problem))
 
 
@@ -68,7 +68,7 @@ def ample_gain(n: int, directions: int) -> float:
 
 def is_promising(problem: bcs.Problem) -> bool:
     """Whether a long search has a real chance, if the data is as precise as it is said or seen to be."""
-    if is_whole(problem):
+    if searches_integers(problem):
         return True  # the cuts make whole numbers far easier than their margin says
     needed = 1 + problem.n / 500  # windows leave a large basis less well reduced
     if problem.noise_std:

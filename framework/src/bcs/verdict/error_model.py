@@ -17,22 +17,20 @@ CHOSEN = 5  # entries of no more sizes than this, such as 0.5 and 1, were not ro
 
 
 @dataclass
-class Contest:
+class ErrorModel:
     """x against every other vector. `errors` holds the deviation of each row of A x - y at the truth."""
 
     fit: Fit
     errors: np.ndarray
     negligible: float = NEGLIGIBLE
-    is_blurred: bool = False  # whether a vector that does not reproduce y may still be the truth
+    is_noisy: bool = False  # whether a vector that does not reproduce y may still be the truth
 
     @classmethod
-    def of(cls, fit: Fit) -> "Contest | None":
+    def of(cls, fit: Fit) -> "ErrorModel | None":
         """None if nothing accounts for the residual."""
         problem = fit.problem
         if fit.may_fall_short or not (fit.holds or (problem.noise_std is None and not problem.is_exact)):
             return None
-        if problem.noise_std and problem.sensing.generic:
-            return cls(fit, problem.error_scale, NEGLIGIBLE_IN_NOISE, is_blurred=True)
         if problem.noise_std or not fit.holds:
             return _in_noise(fit)
         if fit.misses == 0 and not problem.is_exact:
@@ -40,7 +38,7 @@ class Contest:
         return cls(fit, problem.error_scale)
 
     @property
-    def lead(self) -> float:
+    def chi2_gap(self) -> float:
         """By how much a rival's misfit must exceed that of x for its odds to be negligible."""
         return -2 * math.log(self.negligible)
 
@@ -53,31 +51,31 @@ class Contest:
     def variance(self) -> float:
         """The errors' variance in a typical row, once the rows have unit norm."""
         problem, sensing = self.fit.problem, self.fit.problem.sensing
-        errors = self.errors if self.is_blurred else np.maximum(problem.rounding, np.abs(self.fit.residual))
+        errors = self.errors if self.is_noisy else np.maximum(problem.rounding, np.abs(self.fit.residual))
         if self.fit.misses == 0 and problem.step:  # sums on a grid coincide as if blurred by one step
-            errors = np.full(problem.m, problem.step / math.sqrt(12)).clip(self.errors * self.is_blurred)
+            errors = np.full(problem.m, problem.step / math.sqrt(12)).clip(self.errors * self.is_noisy)
         scaled = (errors * sensing.row_weights)[sensing.row_norms > 0]
         return float(scaled @ scaled) / max(len(scaled), 1) + 1e-32
 
-    def is_open_among(self, vectors: np.ndarray) -> bool:
+    def has_rival_among(self, vectors: np.ndarray) -> bool:
         """Whether these other vectors, together, are too likely to be set aside."""
         problem = self.fit.problem
         if not len(vectors):
             return False
-        if not self.is_blurred:
+        if not self.is_noisy:
             return bool(np.any(holding(problem, np.vstack([self.fit.x, vectors])) != self.fit.x))
         scores = ((problem.A @ vectors.T).T - problem.y) / self.errors
         return self._are_likely(
             np.vecdot(scores, scores) - self.misfit, vectors.sum(axis=1) - self.fit.x.sum()
         )
 
-    def is_open_to_flips(self) -> bool:
+    def has_rival_one_flip_away(self) -> bool:
         """The same for the vectors that are one bit away from x."""
         sensing, signs = self.fit.problem.sensing, 1 - 2 * self.fit.x
         unit = float(self.errors.max())
         weights = (unit / np.maximum(self.errors, 1e-100 * unit)) ** 2
         slopes = sensing.A.T @ (self.fit.residual * weights)
-        return self._are_likely((column_energies(sensing, weights) + 2 * signs * slopes) / unit / unit, signs)
+        return self._are_likely((sensing.column_energies(weights) + 2 * signs * slopes) / unit / unit, signs)
 
     def _are_likely(self, extra_misfits: np.ndarray, extra_ones: np.ndarray) -> bool:
         """A density counts where it speaks for a rival, and never where it speaks for x."""
@@ -87,41 +85,32 @@ class Contest:
         return bool(np.exp(np.clip(favour - extra_misfits / 2, -100, 0)).sum() > self.negligible)
 
 
-def column_energies(sensing: Sensing, weights: np.ndarray) -> np.ndarray | float:
-    """Weighted sums of the squares in each column; for an operator, their mean."""
-    if sensing.is_dense:
-        return np.einsum("i,ij,ij->j", weights, sensing.A, sensing.A)
-    return weights @ (sensing.A.power(2) if sensing.is_sparse else sensing.row_norms**2 / sensing.n)
-
-
-def _in_noise(fit: Fit) -> Contest | None:
+def _in_noise(fit: Fit) -> ErrorModel | None:
     problem, levels = fit.problem, noise_levels(fit)
     if levels is None:
         return None
     if not problem.noise_std:  # a level that is estimated has Student's tails
-        lead = -2 * math.log(NEGLIGIBLE_IN_NOISE)
-        levels = levels * math.sqrt(problem.m * math.expm1(lead / problem.m) / lead)
-    return Contest(fit, np.maximum(levels, problem.error_scale), NEGLIGIBLE_IN_NOISE, is_blurred=True)
+        gap = -2 * math.log(NEGLIGIBLE_IN_NOISE)
+        levels = levels * math.sqrt(problem.m * math.expm1(gap / problem.m) / gap)
+    return ErrorModel(fit, np.maximum(levels, problem.error_scale), NEGLIGIBLE_IN_NOISE, is_noisy=True)
 
 
-def _for_matching_decimals(fit: Fit) -> Contest:
+def _for_matching_decimals(fit: Fit) -> ErrorModel:
     """Rounded readings may match by luck. Each row that matches makes it likelier that they are exact."""
     problem, step, ones = fit.problem, fit.problem.step or 0, fit.x.sum()
-    terms, digit = (
-        (max(ones, problem.n / 2) if ones > 1 else problem.n) + 2,
-        last_digit(problem.sensing),
-    )
+    terms = (max(ones, problem.n / 2) if ones > 1 else problem.n) + 2
+    digit = last_digit(problem.sensing)
     errors = np.maximum(problem.rounding * math.sqrt(terms / (problem.n + 2)), digit * math.sqrt(terms / 12))
     # The errors' deviation in steps of the last digit. A single term is rounded just as its sum is.
     is_rounded = digit or not problem.sensing.precision.is_full
     spread = np.full(problem.m, math.sqrt((ones + 1) / 12)) if is_rounded else errors / step
     evidence = np.log(np.maximum(spread * math.sqrt(2 * math.pi), 1)).sum() if ones > 1 else 0
     if evidence > -math.log(NEGLIGIBLE) or errors.max(initial=0) < step / 4:
-        return Contest(fit, np.minimum(step / 8, problem.error_scale))
+        return ErrorModel(fit, np.minimum(step / 8, problem.error_scale))
     negligible = min(NEGLIGIBLE_IN_NOISE * math.exp(evidence), 0.01)
-    contest = Contest(fit, np.maximum(errors, step / 4), negligible, is_blurred=True)
-    contest.misfit = problem.m  # the evidence has already counted in how well x fits
-    return contest
+    model = ErrorModel(fit, np.maximum(errors, step / 4), negligible, is_noisy=True)
+    model.misfit = problem.m  # the evidence has already counted in how well x fits
+    return model
 
 
 def last_digit(sensing: Sensing) -> float:

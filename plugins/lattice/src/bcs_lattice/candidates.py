@@ -8,7 +8,7 @@ from bcs_lattice.embedding import Embedding
 SHORT_LIST = 100
 
 
-class Findings:
+class Candidates:
     """Keeps the closest point so far, and up to `most` of those that may fit."""
 
     def __init__(self, embedding: Embedding, most: int) -> None:
@@ -42,5 +42,5 @@ class Findings:
     def news(self, *, last_call: bool) -> bcs.Solution | None:
         """The solution, if it has changed. A long list is costly to check, so it must have grown by half."""
         misfit, count = self._reported
-        worth_telling = count if count < SHORT_LIST or last_call else 1.5 * count
-        return self.solution() if self._misfit < misfit or len(self.fits) > worth_telling else None
+        enough = count if count < SHORT_LIST or last_call else 1.5 * count
+        return self.solution() if self._misfit < misfit or len(self.fits) > enough else None
