@@ -62,6 +62,14 @@ def test_message_passing_tells_independent_entries_from_structure(kind):
         assert Balanced(sensing).has_independent_entries == (kind in INDEPENDENT)
 
 
+@pytest.mark.parametrize("like", [0, 1], ids=["weak", "near twins"])
+def test_a_few_odd_columns_among_independent_ones_are_recovered(like):
+    rng = np.random.default_rng(15)
+    A, x = rng.standard_normal((380, 600)), (rng.random(600) < 0.3) * 1.0
+    A[:, :3], x[:6] = 0.01 * A[:, :3] + like * A[:, 3:6], [1, 0, 1, 0, 1, 0]
+    assert np.array_equal(bcs.solve(A, A @ x, "ep").x, x)
+
+
 @pytest.mark.parametrize("seed", range(5))
 def test_ample_rows_prove_a_fit_unique_only_if_it_is(seed):
     rng = np.random.default_rng(seed)

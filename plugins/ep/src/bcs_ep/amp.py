@@ -41,5 +41,10 @@ class Amp(Iteration):
         return self.spread > 3 * self.least_spread
 
     @property
+    def is_final(self) -> bool:
+        """The step that makes a belief certain takes the errors of the step before for noise."""
+        return super().is_final and not (self.certain and self.data.noise_std is None)
+
+    @property
     def noise_variance(self) -> float:
         return max(self.spread - self.interference, 0) / self.system.noise_unit

@@ -90,18 +90,19 @@ def _are_bits_alike(sensing: bcs.Sensing) -> bool:
 def _stages(data: Data, ctx: bcs.Context) -> Iterator[tuple[Iteration, Role]]:
     """From the cheapest form that suits A to the strongest."""
     sensing, balanced, seed = data.sensing, Balanced.of(data.sensing), ctx.seed
-    small, factorise = sensing.n <= SMALL, _can_factorise(sensing)
+    small = sensing.n <= SMALL
+    with_ep = factorise = _can_factorise(sensing)
     structured = sensing.is_sparse or balanced.has_mean
     # On a large matrix of independent entries, every form has the fixed point of AMP.
     typical = sensing.n > LARGE and balanced.has_independent_entries
-    with_ep = factorise and not typical
     first_role = Role.TRUSTED if typical else Role.TRIAL if with_ep else Role.ANSWER
     long_box = LONG_BOX // 40 if data.noise_std else LONG_BOX
 
     stage: Iteration
     if sensing.is_stored:
-        yield (stage := Amp(data, uneven=not (factorise or typical))), first_role
-        if typical and stage.converged:
+        yield (stage := Amp(data, uneven=not factorise)), first_role
+        # If only a few bits are unsure, their columns may be weak or alike, which the later stages mend.
+        if typical and stage.converged and stage.variance > UNSURE:
             return
         if not (factorise or stage.converged or sensing.is_sparse):
             has_time = ctx.remaining > 5 * Whitened.cost(sensing)
