@@ -33,7 +33,7 @@ class _Operator(Protocol):
 
 
 def is_operator(A: object) -> TypeGuard["LinearOperator"]:
-    return isinstance(A, _Operator)
+    return not isinstance(A, np.ndarray) and isinstance(A, _Operator)  # the second test is slow
 
 
 def is_sparse(A: object) -> TypeGuard["csr_array"]:
@@ -198,7 +198,7 @@ class Sparse(Sensing):
 
     @cached_property
     def row_norms(self) -> np.ndarray:  # type: ignore[override]
-        return np.sqrt(self.squared(np.ones(self.n)))
+        return np.sqrt(self.A.power(2).sum(axis=1))
 
     @cached_property
     def _squares(self) -> Matrix:
