@@ -102,7 +102,7 @@ def test_probabilities_are_calibrated_where_recovery_fails(planted, m, noise_std
 
 def test_error_below_the_threshold_is_that_of_state_evolution(planted):
     A, y, x = planted(3000, 1050, 0.5)
-    problem = bcs.Problem(bcs.Sensing(A, generic=True), y)
+    problem = bcs.Problem(A, y)
     *_, last = MessagePassing().search(problem, bcs.Context())
     expected = bcs.get_theory("amp").mse(bcs.get_prior("bernoulli", density=0.5), 0.35)
     assert np.mean((last.solution.estimate - x) ** 2) == pytest.approx(expected, rel=0.1)
@@ -205,7 +205,8 @@ def test_scale_and_order_make_no_difference(planted, seed, scale):
 
 @given(seeds, st.sampled_from(["gaussian", "zeros and ones", "scaled rows", "sparse"]), st.booleans())
 def test_the_balanced_system_agrees_with_its_matrix(seed, kind, as_given):
-    system = Balanced(bcs.Sensing(MATRICES[kind](np.random.default_rng(seed), 30, 50)), as_given)
+    sensing = bcs.Sensing(MATRICES[kind](np.random.default_rng(seed), 30, 50))
+    system = Balanced(sensing, as_given)
     B = system.forward(np.eye(50))
     assert np.allclose(system.backward(np.eye(30)), B.T)
     assert np.allclose(system.column_energies, np.sum(B**2, axis=0))
@@ -287,4 +288,4 @@ def test_hadamard_products_agree(seed, n, alpha):
 @pytest.mark.parametrize("n", [1, 2, 32, 512])
 def test_hadamard_is_sylvester_s_matrix_with_signs(n):
     A = subsampled_hadamard(n, n, np.random.default_rng(0))
-    assert np.allclose(A @ np.eye(n), linalg.hadamard(n)[:, A.columns] * A.signs.T)
+    assert np.allclose(A @ np.eye(n), linalg.hadamard(n)[:, A.kept_columns] * A.signs.T)

@@ -10,7 +10,8 @@ from hypothesis import strategies as st
 from scipy.stats import binom
 
 import bcs
-from bcs_mem_admm import MemAdmm, system
+from bcs.core import sensing
+from bcs_mem_admm import MemAdmm
 
 solve = partial(bcs.solve, solver="mem_admm")
 
@@ -91,8 +92,8 @@ def test_the_iteration_limit_is_reported(planted):
 
 def test_right_hand_sides_share_one_factorisation(planted, monkeypatch):
     A, y, x = planted(m=45)
-    calls, factorise = [], system._by_cholesky
-    monkeypatch.setattr(system, "_by_cholesky", lambda *args: calls.append(1) or factorise(*args))
+    calls, factorise = [], sensing.by_cholesky
+    monkeypatch.setattr(sensing, "by_cholesky", lambda *args: calls.append(1) or factorise(*args))
     result = solve(A, np.column_stack([y, A @ (1 - x)]))
     assert np.array_equal(result.x, np.column_stack([x, 1 - x]))
     assert len(calls) == 1

@@ -12,7 +12,7 @@ from bcs.core.vectors import all_vectors
 from bcs.solving.inputs import as_problems
 from bcs.verdict import Fit, judge
 from bcs.verdict.chance import shells
-from bcs.verdict.contest import Contest
+from bcs.verdict.error_model import ErrorModel
 from bcs.verdict.neighbours import closest_neighbours
 
 
@@ -232,8 +232,8 @@ def test_the_difference_of_two_like_columns_is_not_taken_for_noise(planted, seed
     one, zero = x[:40].argmax(), x[:40].argmin()
     swapped = x.copy()
     swapped[[one, zero]] = 0, 1
-    contest = Contest(Fit(bcs.Problem(A, A @ x), swapped), np.full(100, 0.01), is_blurred=True)
-    assert any(np.array_equal(near, x) for near in closest_neighbours(contest, np.inf))
+    model = ErrorModel(Fit(bcs.Problem(A, A @ x), swapped), np.full(100, 0.01), is_noisy=True)
+    assert any(np.array_equal(near, x) for near in closest_neighbours(model, np.inf))
     assert verdict(A, A @ x, swapped).status == "no_fit"
 
 

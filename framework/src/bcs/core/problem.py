@@ -154,7 +154,7 @@ class Problem:
             A, step = self.sensing.dense, self.step
             counts = self.sensing.shared(("counts", step), lambda: A if step == 1 else np.rint(A / step))
             return counts, np.rint(self.y / step)
-        if self.noise_std or self.sensing.generic or not self.sensing.precision.is_full:
+        if self.noise_std or not self.sensing.precision.is_full:
             return None
         if self.long_integers or (self.sensing.is_integer and are_whole(self.y)):
             return None  # they only look whole, or else they would be exact

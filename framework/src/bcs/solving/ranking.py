@@ -8,7 +8,6 @@ from bcs.core.denoisers import bernoulli_posterior
 from bcs.core.precision import EPSILON
 from bcs.core.problem import Problem
 from bcs.verdict import Fit
-from bcs.verdict.contest import column_energies
 
 
 def is_whole(problem: Problem) -> bool:
@@ -46,8 +45,7 @@ def flip_chances(fit: Fit) -> np.ndarray:
     problem, sensing = fit.problem, fit.problem.sensing
     unit = math.sqrt(sensing.scale) or 1
     energies = (
-        sensing.shared("column norms", lambda: column_energies(sensing, np.full(problem.m, unit**-2)))
-        + 1e-100
+        sensing.shared("column norms", lambda: sensing.column_energies(np.full(problem.m, unit**-2))) + 1e-100
     )
     seen = fit.x - problem.A.T @ (fit.residual / unit) / unit / energies
     noise = min(max((problem.noise_std or 0) / unit, 1e-50), 1e50)
