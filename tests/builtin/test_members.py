@@ -128,7 +128,9 @@ def test_the_kit_tests_claims_above_14_unknowns():
     assert "true claims" not in failed({})
 
 
-@pytest.mark.parametrize("trait", [{"max_n": "many"}, {"revision": 1.5}, {"charge": lambda self: 0}, {"note": 3}])
+@pytest.mark.parametrize(
+    "trait", [{"max_n": "many"}, {"revision": 1.5}, {"charge": lambda self: 0}, {"note": 3}]
+)
 def test_the_kit_tests_the_types_of_traits(trait):
     assert "traits" in failed(trait)
     assert "traits" not in failed({})

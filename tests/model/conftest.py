@@ -39,7 +39,9 @@ class Twins:
     def posterior(self, r, precision):
         fields = (r - 0.5) * precision
         other = np.append(fields, 0)[np.arange(len(r)) ^ 1]
-        told = logsumexp([other, 0 * other - self.coupling], 0) - logsumexp([other - self.coupling, 0 * other], 0)
+        told = logsumexp([other, 0 * other - self.coupling], 0) - logsumexp(
+            [other - self.coupling, 0 * other], 0
+        )
         return 0.5 + 0.5 * np.tanh((fields + told) / 2)
 
     def qubo_terms(self, n):

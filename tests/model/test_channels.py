@@ -84,7 +84,10 @@ def test_what_a_channel_would_ignore_is_refused(planted, sign):
 def test_noise_std_is_short_for_the_gaussian_channel(planted):
     A, y, _ = planted(noise_std=0.2)
     short = bcs.solve(A, y, noise_std=0.2)
-    for form in ({"channel": bcs.get_channel("gaussian", noise_std=0.2)}, {"channel": "gaussian", "noise_std": 0.2}):
+    for form in (
+        {"channel": bcs.get_channel("gaussian", noise_std=0.2)},
+        {"channel": "gaussian", "noise_std": 0.2},
+    ):
         assert np.array_equal(bcs.solve(A, y, **form).estimate, short.estimate)
 
 
@@ -94,7 +97,9 @@ def test_theory_predicts_the_error_through_a_channel(planted, sign):
         A, _, x = planted(1000, 600, 0.2, seed)
         estimate = bcs.solve(A, read(sign(), A, x), "ep", channel=sign(), density=0.2).estimate
         errors.append(np.mean((estimate - x) ** 2))
-    predicted = bcs.get_theory("amp").noisy_mse(bcs.get_prior("bernoulli"), bcs.Problem(A, x, channel=sign()).channel, 0.6)
+    predicted = bcs.get_theory("amp").noisy_mse(
+        bcs.get_prior("bernoulli"), bcs.Problem(A, x, channel=sign()).channel, 0.6
+    )
     assert np.mean(errors) == pytest.approx(predicted, rel=0.12)
 
 

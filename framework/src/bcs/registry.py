@@ -101,7 +101,9 @@ class Registry:
         if claims:
             raise InputError(_clash(claims))
         choices = ", ".join(self.entries(group)) or "none is installed"
-        raise InputError(f"unknown {group} '{name}'. Choose from: {choices}. Others come with plugins: {INSTALL}")
+        raise InputError(
+            f"unknown {group} '{name}'. Choose from: {choices}. Others come with plugins: {INSTALL}"
+        )
 
 
 def _offered(point: EntryPoint, package: str, version: str) -> tuple[list[Entry], list[Command]]:
@@ -141,7 +143,9 @@ def build_node(group: str, node: Mapping[str, Any]) -> Any:
 
 
 def baseline_theory() -> str | None:
-    return next((name for name, entry in registry().entries("theory").items() if entry.traits.is_baseline), None)
+    return next(
+        (name for name, entry in registry().entries("theory").items() if entry.traits.is_baseline), None
+    )
 
 
 def get_prior(name: str, **options: object) -> Prior:

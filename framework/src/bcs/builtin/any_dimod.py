@@ -44,9 +44,7 @@ class AnyDimod(Sampler):
         if not (isinstance(cls, type) and implements(cls, Sampler.sample)):
             raise InputError(f"solver.sampler={self.sampler} is not a sampler's class")
         if any(base.__module__.startswith(BILLED) for base in cls.__mro__):
-            raise InputError(
-                f"{self.sampler} can spend Leap time. Use a plugin that keeps a budget for it"
-            )
+            raise InputError(f"{self.sampler} can spend Leap time. Use a plugin that keeps a budget for it")
         return cls()
 
     @cached_property

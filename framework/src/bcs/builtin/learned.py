@@ -24,9 +24,7 @@ def _load(path: str, digest: str) -> Model:
 def _predict(path: str, digest: str, predictor: Predictor, point: tuple[float, ...]) -> float:
     """Kept within the lambdas that the search chose, which a network can overshoot."""
     model = _load(path, digest)
-    return float(
-        np.clip(predictor(model, np.array(point)), model.table[:, 3].min(), model.table[:, 3].max())
-    )
+    return float(np.clip(predictor(model, np.array(point)), model.table[:, 3].min(), model.table[:, 3].max()))
 
 
 @dataclass

@@ -2,30 +2,29 @@
 
 import hashlib
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import ClassVar
 
 import numpy as np
 
 from bcs.builtin.paths import file_digest, path_field
+from bcs.core.channels import GaussianNoise
+from bcs.core.components import options, with_options
+from bcs.core.contract import Channel, Prior, Source
 from bcs.core.errors import InputError, require_range
 from bcs.core.limits import MAX_SIDE, require_size
-from bcs.core.precision import Precision
+from bcs.core.priors import has_side_information
 from bcs.core.problem import Instance, Problem
-from bcs.core.sensing import Matrix, Sensing
-from bcs.protocols import Prior
-from bcs.registry import build, registry
-
-FULL = Precision()
+from bcs.core.sensing import Matrix
+from bcs.registry import registry
 
 
 def draw_default_model(prior: Prior, signal: np.ndarray, rng: np.random.Generator) -> np.ndarray | None:
     """A default model that goes with the signal, or None if the prior has no side information."""
-    table = prior.table()
-    if len({outcome[1] for outcome in table}) == 1 and table[0][1] == prior.density:
+    if not has_side_information(prior):
         return None
-    default = np.empty(len(signal))
+    table, default = prior.table(), np.empty(len(signal))
     for bit in (0, 1):
         values, weights = np.array(
             [outcome[1:] for outcome in table if outcome[0] == bit] or [(bit, 1)], float
@@ -38,18 +37,18 @@ def draw_default_model(prior: Prior, signal: np.ndarray, rng: np.random.Generato
 
 
 @dataclass
-class Ensemble:
+class Ensemble(Source):
     """A random signal under a random matrix, which a subclass draws in `matrix(m, n, rng)`."""
 
-    generic: ClassVar[bool] = False
     is_operator: ClassVar[bool] = False
+    pinned = ("n", "alpha", "noise_std")
     n: int = 100
     alpha: float = 0.5
     noise_std: float = 0.0
 
     def __post_init__(self) -> None:
         require_range("problem.n", self.n, 1, MAX_SIDE)
-        require_range("problem.alpha", self.alpha, 0, 1)
+        require_range("problem.alpha", self.alpha, 0)
         require_range("problem.noise_std", self.noise_std, 0)
         require_size("A", self.m, self.n, stored=0 if self.is_operator else None)
 
@@ -57,20 +56,30 @@ class Ensemble:
     def m(self) -> int:
         return math.floor(self.alpha * self.n + 1e-9)
 
+    def declines(self, channel: Channel) -> str | None:
+        if self.alpha > 1 and isinstance(channel, GaussianNoise):
+            return f"problem.alpha must be between 0 and 1, not {self.alpha}, unless there is another channel"
+        return None
+
     def matrix(self, m: int, n: int, rng: np.random.Generator) -> Matrix:
         raise NotImplementedError
 
     def generate(self, prior: Prior, rng: np.random.Generator) -> Instance:
-        signal = (rng.random(self.n) < prior.density).astype(float)
-        return Instance(self.measure(signal, prior.density, prior, rng), signal)
+        return self.measure(prior.draw(self.n, rng), prior, rng)
 
-    def measure(self, signal: np.ndarray, density: float, prior: Prior, rng: np.random.Generator) -> Problem:
-        A = self.matrix(self.m, self.n, rng)
-        y = A @ signal
-        if self.noise_std:
-            y += self.noise_std * rng.standard_normal(self.m)
-        default = draw_default_model(prior, signal, rng)
-        return Problem(Sensing(A, generic=self.generic), y, density, self.noise_std, default, FULL)
+    def measure(self, signal: np.ndarray, prior: Prior, rng: np.random.Generator) -> Instance:
+        A, channel = self.matrix(self.m, self.n, rng), GaussianNoise(self.noise_std)
+        y = channel.draw(A @ signal, rng)
+        default_model = draw_default_model(prior, signal, rng)
+        return Instance(Problem(A, y, default_model=default_model, prior=prior, channel=channel), signal)
+
+
+def find_ensemble(name: str, option: str) -> type[Ensemble]:
+    entries = registry().entries("problem").items()
+    ensembles = {each: entry.cls for each, entry in entries if issubclass(entry.cls, Ensemble)}
+    if name not in ensembles:
+        raise InputError(f"unknown {option} '{name}'. Choose from: {', '.join(ensembles)}")
+    return ensembles[name]
 
 
 @dataclass
@@ -78,7 +87,6 @@ class Gaussian(Ensemble):
     """The papers' ensemble: entries N(0, 1/n)."""
 
     name = "gaussian"
-    generic = True
 
     def matrix(self, m: int, n: int, rng: np.random.Generator) -> Matrix:
         A = rng.standard_normal((m, n))
@@ -110,10 +118,11 @@ class Hadamard(Ensemble):
 
 
 @dataclass
-class Image:
+class Image(Source):
     """A two-level image, or a built-in face, under the matrix of another problem."""
 
     name = "image"
+    pinned = ("size", "alpha", "noise_std", "matrix")
     path: str | None = path_field()
     size: int | None = None  # the side of the reduced image; by default, 32 unless the matrix is an operator
     alpha: float = 0.5
@@ -121,15 +130,11 @@ class Image:
     matrix: str = "gaussian"
 
     def __post_init__(self) -> None:
-        ensembles = [
-            name for name, entry in registry().entries("problem").items() if hasattr(entry.cls, "measure")
-        ]
-        if self.matrix not in ensembles:
-            raise InputError(f"unknown problem.matrix '{self.matrix}'. Choose from: {', '.join(ensembles)}")
+        self._kind = find_ensemble(self.matrix, "problem.matrix")
         if self.size is not None:
             require_range("problem.size", self.size, 1, math.isqrt(MAX_SIDE))
         self.n = self.pixels.size
-        self.ensemble = build("problem", self.matrix, n=self.n, alpha=self.alpha, noise_std=self.noise_std)
+        self.ensemble = self._kind(self.n, self.alpha, self.noise_std)
 
     @cached_property
     def pixels(self) -> np.ndarray:
@@ -138,7 +143,7 @@ class Image:
         if self.path is None:
             return face(self.size or 32)
         whole = read_image(self.path, self.size)
-        fits = self.size or whole.size <= 32 * 32 or registry().find("problem", self.matrix).cls.is_operator  # type: ignore[attr-defined]
+        fits = self.size or whole.size <= 32 * 32 or self._kind.is_operator
         return whole if fits else read_image(self.path, 32)
 
     def fingerprint(self) -> dict[str, str]:
@@ -149,9 +154,12 @@ class Image:
 
     def generate(self, prior: Prior, rng: np.random.Generator) -> Instance:
         signal = self.pixels.ravel().astype(float)
-        return Instance(
-            self.ensemble.measure(signal, float(signal.mean()), prior, rng), signal, self.pixels.shape
-        )
+        if "density" in options(prior):
+            prior = with_options(prior, density=float(signal.mean()))
+        return replace(self.ensemble.measure(signal, prior, rng), shape=self.pixels.shape)
+
+    def declines(self, channel: Channel) -> str | None:
+        return self.ensemble.declines(channel)
 
 
 def face(size: int) -> np.ndarray:
@@ -162,10 +170,11 @@ def face(size: int) -> np.ndarray:
 
 
 @dataclass
-class File:
+class File(Source):
     """A and y from one file or two, as `bcs solve` reads them, and the true signal if there is one."""
 
     name = "file"
+    pinned = ("density", "noise_std")
     path: str | None = path_field()
     y: str | None = path_field()
     signal: str | None = path_field()
@@ -176,12 +185,12 @@ class File:
         if self.path is None:
             raise InputError("problem=file needs problem.path, the file that holds A")
 
-    @property
-    def n(self) -> int:
+    @cached_property
+    def n(self) -> int:  # type: ignore[override]
         return self.instance.problem.n
 
     def fingerprint(self) -> dict[str, str]:
-        return {role: file_digest(path) for role in ("path", "y", "signal") if (path := getattr(self, role))}
+        return {role: file_digest(path) for role in ("path", "y", "signal") if (path := vars(self)[role])}
 
     @cached_property
     def instance(self) -> Instance:
@@ -195,7 +204,13 @@ class File:
         signal = None if self.signal is None else np.ravel(read_array(self.signal)).astype(float)
         if signal is not None and (len(signal) != problem.n or not np.isin(signal, (0, 1)).all()):
             raise InputError(f"{self.signal} must hold {problem.n} values, each 0 or 1")
-        return Instance(problem, signal)
+        return Instance(problem, signal, is_recorded=True)
 
     def generate(self, prior: Prior, rng: np.random.Generator) -> Instance:
-        return self.instance
+        """It has a density of its own, so only a prior that says more than that is passed on."""
+        if prior.is_independent:
+            return self.instance
+        old = self.instance.problem
+        return replace(
+            self.instance, problem=Problem(old.sensing, old.y, self.density, self.noise_std, prior=prior)
+        )

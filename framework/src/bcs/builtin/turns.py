@@ -115,7 +115,9 @@ class Queue:
         with dropping(name, self.ctx):
             step = next(turn.steps, None)
             is_overdue = self.has_candidate and turn.spent > LONGEST_SILENCE + self.spent - turn.spent
-            if not (turn.has_candidate or self.ctx.expired) and (step is None or (is_overdue and not step.solution)):
+            if not (turn.has_candidate or self.ctx.expired) and (
+                step is None or (is_overdue and not step.solution)
+            ):
                 raise SolverError(f"{name} gave no candidate")
             if step is None:
                 self.resting = turn if bid.gives_posterior else self.resting
@@ -125,7 +127,9 @@ class Queue:
             effort = IDLE_STEP if is_idle else max(step.effort, SHORTEST_STEP)
             turn.clock += effort / bid.share
             turn.spent, self.spent = turn.spent + effort, self.spent + effort
-            return step if step.solution is None else replace(step, solution=self._ranked(step.solution, turn))
+            return (
+                step if step.solution is None else replace(step, solution=self._ranked(step.solution, turn))
+            )
         return None
 
     def _ranked(self, solution: Solution, turn: Turn) -> Solution:

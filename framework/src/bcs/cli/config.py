@@ -162,7 +162,10 @@ def compose(overrides: Iterable[str]) -> Config:
 
 def solver_arguments(overrides: Sequence[str]) -> dict[str, Any]:
     """Keyword arguments of `bcs.solve`, for the words that were given."""
-    words, keys = list(map(parse, overrides)), ("solver", "selector", "prior", "channel", "seed", "time_limit")
+    words, keys = (
+        list(map(parse, overrides)),
+        ("solver", "selector", "prior", "channel", "seed", "time_limit"),
+    )
     if other := [word.key for word in words if word.group not in keys]:
         raise InputError(f"'{other[0]}' does not apply here. The keys are: {', '.join(keys)}")
     config, groups = compose(overrides), {word.group for word in words}

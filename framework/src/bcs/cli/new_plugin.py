@@ -28,7 +28,12 @@ def command(name: str, kind: str, out: Path | None) -> None:
     if not NAME.fullmatch(name):
         raise InputError(f"'{name}' cannot name a plugin. Use lower-case words, such as my_method")
     taken = registry().entries(group) if group else commands()
-    if name in taken or name.replace("_", "-") in taken or name == "suite" or any(distributions(name=distribution)):
+    if (
+        name in taken
+        or name.replace("_", "-") in taken
+        or name == "suite"
+        or any(distributions(name=distribution))
+    ):
         raise InputError(f"the name '{name}' is taken. `bcs plugins` lists the installed ones")
     if folder.exists() and (folder.is_file() or any(folder.iterdir())):
         raise InputError(f"{folder} exists already. Choose another folder with --out")

@@ -30,7 +30,9 @@ def level(word: str) -> float:
     return int(value) if value.is_integer() and abs(value) < 2**53 else value
 
 
-def complete_words(ctx: click.Context, param: click.Parameter, incomplete: str) -> list[str] | list[CompletionItem]:
+def complete_words(
+    ctx: click.Context, param: click.Parameter, incomplete: str
+) -> list[str] | list[CompletionItem]:
     """Overrides once a word has come as far as a dot or an equals sign, and file names otherwise."""
     from bcs.cli.config import complete_overrides
 
@@ -89,7 +91,7 @@ def command(
       bcs solve ms_08_100_000.dat --time-limit 60
 
     Reads CSV, TSV and whitespace text, .xlsx, .npy, .npz, .mat, .h5, .mtx and `m n` systems. KEY=VALUE
-    chooses a solver, selector, prior or channel and sets its options, as in `bcs run`. Exits with 3 if nothing fits.
+    chooses a solver, selector, prior or channel and sets its options. Exits with 3 if nothing fits.
     """
     overrides = [word for word in words if OVERRIDE.fullmatch(word) and not os.path.exists(word)]
     paths = [word for word in words if word not in overrides]

@@ -18,7 +18,7 @@ class GaussianNoise(Channel):
     noise_std: float | None = None
 
     def __post_init__(self) -> None:
-        require_range("noise_std", self.noise_std or 0, 0)
+        require_range("noise_std", 0 if self.noise_std is None else self.noise_std, 0)
 
     @property
     def variance(self) -> float:
@@ -30,7 +30,9 @@ class GaussianNoise(Channel):
     def log_likelihood(self, y: np.ndarray, sums: np.ndarray) -> np.ndarray:
         return -((y - sums) ** 2 / self.variance + math.log(2 * math.pi * self.variance)) / 2
 
-    def posterior(self, y: np.ndarray, mean: np.ndarray, variance: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def posterior(
+        self, y: np.ndarray, mean: np.ndarray, variance: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
         gain = variance / (variance + self.variance)
         return mean + gain * (y - mean), gain * self.variance
 
@@ -52,7 +54,9 @@ class Rescaled(Channel):
     def log_likelihood(self, y: np.ndarray, sums: np.ndarray) -> np.ndarray:
         return self.channel.log_likelihood(y, self.offset + self.span * sums)
 
-    def posterior(self, y: np.ndarray, mean: np.ndarray, variance: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def posterior(
+        self, y: np.ndarray, mean: np.ndarray, variance: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
         mean, variance = self.channel.posterior(y, self.offset + self.span * mean, self.span**2 * variance)
         return (mean - self.offset) / self.span, variance / self.span**2
 

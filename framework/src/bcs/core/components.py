@@ -5,7 +5,7 @@ from functools import cache
 from typing import Any, TypeVar, cast
 
 from bcs.core.contract import Component, implements
-from bcs.core.errors import InputError
+from bcs.core.errors import InputError, require_range
 
 C = TypeVar("C", bound=Component)
 
@@ -13,7 +13,7 @@ C = TypeVar("C", bound=Component)
 class Adopted:
     """An object's own traits, over the defaults of the contract's class that is mixed in."""
 
-    def __init__(self, original: object, base: type[Component]) -> None:
+    def __init__(self, original: object, base: type) -> None:
         own = {name: getattr(original, name) for name in traits(base) if hasattr(original, name)}
         vars(self).update(own)
         self._original, self._base = original, base
@@ -29,12 +29,12 @@ class Adopted:
 
 
 @cache
-def traits(base: type[Component]) -> list[str]:
+def traits(base: type) -> list[str]:
     return [name for name in dir(base) if not name.startswith("_") and name != "essential"]
 
 
 @cache
-def _adopter(base: type[Component]) -> type:
+def _adopter(base: type) -> type:
     return type(base.__name__, (Adopted, base), {})
 
 
@@ -44,7 +44,7 @@ def is_a(thing: object, base: type[Component]) -> bool:
 
 
 def adopt(thing: object, base: type[C]) -> C:
-    return thing if isinstance(thing, base) else _adopter(base)(thing, base)
+    return thing if isinstance(thing, base) else _adopter(cast(type, base))(thing, base)
 
 
 def original(component: object) -> Any:
@@ -54,7 +54,9 @@ def original(component: object) -> Any:
 
 def options(component: object) -> dict[str, dataclasses.Field[object]]:
     thing = original(component)
-    return {field.name: field for field in dataclasses.fields(thing)} if dataclasses.is_dataclass(thing) else {}
+    return (
+        {field.name: field for field in dataclasses.fields(thing)} if dataclasses.is_dataclass(thing) else {}
+    )
 
 
 def is_default(component: Component, option: str) -> bool:
@@ -70,10 +72,15 @@ def with_options(component: C, **values: object) -> C:
 
 def with_short_form(component: C, option: str, value: float | None) -> C:
     """The component with an option that was stated beside it, as `density` is beside a prior."""
-    if value is None or getattr(component, option, None) == value:
+    if value is None:
+        return component
+    require_range(option, value, 0)
+    if getattr(component, option, None) == value:
         return component
     if option not in options(component):
-        raise InputError(f"{component.name} has no option {option}, so {option}={value:g} would have no effect")
+        raise InputError(
+            f"{component.name} has no option {option}, so {option}={value:g} would have no effect"
+        )
     if getattr(component, option) is not None and not is_default(component, option):
         raise InputError(f"{option} is given twice: as {value:g}, and in {component!r}")
     return with_options(component, **{option: value})

@@ -36,7 +36,7 @@ class Component:
     essential: ClassVar[tuple[Callable[..., object], ...]]
     name: str
     revision: int = 0  # raise it when results or a default change, so that stored rows are not reused
-    pinned: tuple[str, ...] = ()  # options that are part of a row's identity even at their defaults
+    pinned: ClassVar[tuple[str, ...]] = ()  # options that are part of a row's identity even at their defaults
 
     def fingerprint(self) -> Mapping[str, object]:
         """Whatever decides its results besides its options, such as the digest of a file."""
@@ -124,7 +124,9 @@ class Channel(Component):
         """The log of each reading's probability, or of its density, given its sum."""
         raise NotImplementedError
 
-    def posterior(self, y: np.ndarray, mean: np.ndarray, variance: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def posterior(
+        self, y: np.ndarray, mean: np.ndarray, variance: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
         """The mean and variance of each sum after its reading, if it was Gaussian with these before."""
         return posterior_by_quadrature(lambda sums: self.log_likelihood(y, sums), mean, variance)
 

@@ -19,7 +19,7 @@ def posterior_by_quadrature(
 ) -> tuple[np.ndarray, np.ndarray]:
     """The mean and variance of Gaussian values after a reading of each.
 
-    A second grid, laid over what the first one found, resolves a likelihood that is much narrower than they are.
+    A second grid, laid over what the first one found, resolves a narrow likelihood.
     """
     centre, width = mean, np.sqrt(variance)
     for _ in range(2):

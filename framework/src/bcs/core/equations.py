@@ -22,12 +22,17 @@ ONE = Fraction(1)
 
 
 class Equations:
-    """`exact` says that the digits carry no rounding and no noise. Whole numbers that are too long for a float
+    """`exact` says that the digits carry no rounding and no noise. Whole numbers too long for a float
     are kept in `long_integers`, as Python's own, and A and y then only come close to them.
     """
 
     def __init__(
-        self, sensing: Sensing, y: np.ndarray, noise_std: float | None, y_precision: Precision | None, exact: bool
+        self,
+        sensing: Sensing,
+        y: np.ndarray,
+        noise_std: float | None,
+        y_precision: Precision | None,
+        exact: bool,
     ) -> None:
         self.sensing, self.y = sensing, y
         self.A, self.m, self.n = sensing.A, sensing.m, sensing.n
@@ -117,7 +122,7 @@ class Equations:
             A, step = self.sensing.dense, self.step
             counts = self.sensing.shared(("counts", step), lambda: A if step == 1 else np.rint(A / step))
             return counts, np.rint(self.y / step)
-        if self.noise_std or self.sensing.generic or not self.sensing.precision.is_full:
+        if self.noise_std or not self.sensing.precision.is_full:
             return None
         if self.long_integers or (self.sensing.is_integer and are_whole(self.y)):
             return None  # they only look whole, or else they would be exact

@@ -1,7 +1,7 @@
 """The priors that `density` and `default_model` are short for."""
 
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, ClassVar
 
 import numpy as np
 
@@ -21,7 +21,7 @@ class Bernoulli(Prior):
     """Independent bits, with no side information."""
 
     name = "bernoulli"
-    pinned = ("density",)
+    pinned: ClassVar[tuple[str, ...]] = ("density",)
     density: float | None = 0.2
 
     def __post_init__(self) -> None:
@@ -54,7 +54,9 @@ class Guided(Prior):
         values, chances, _ = chances_by_default(self.law.fitted(problem))
         nearest = np.abs(self.guess[:, None] - values).argmin(axis=1)
         is_listed = len(values) > 1 and np.allclose(values[nearest], self.guess, atol=1e-3)
-        return replace(self, probabilities=chances[nearest] if is_listed else _calibrated(self.guess, problem))
+        return replace(
+            self, probabilities=chances[nearest] if is_listed else _calibrated(self.guess, problem)
+        )
 
 
 def stated_prior(prior: object | None, density: float | None, default_model: np.ndarray | None) -> Prior:

@@ -43,20 +43,23 @@ class Problem(Equations):
         self.is_linear = isinstance(self.channel, GaussianNoise)  # y = A x, with Gaussian noise or none
         noise_std = self.channel.noise_std if isinstance(self.channel, GaussianNoise) else None
         super().__init__(A if isinstance(A, Sensing) else Sensing(A), y, noise_std, y_precision, exact)
-        if not self.is_linear:  # y is no sum, so its digits say nothing
-            self.is_exact, self.places, self.integer_form = False, None, None
+        if not self.is_linear:
+            if reason := self.channel.declines(y):
+                raise InputError(f"y cannot have come through the channel {self.channel.name}: {reason}")
+            self.is_exact, self.places, self.integer_form = False, None, None  # y's digits are not a sum's
 
     @classmethod
     def of_long_integers(
-        cls, sensing: Sensing, y: np.ndarray, integers: tuple[np.ndarray, np.ndarray], unit: Fraction, prior: Prior
+        cls,
+        sensing: Sensing,
+        y: np.ndarray,
+        integers: tuple[np.ndarray, np.ndarray],
+        unit: Fraction,
+        prior: Prior,
     ) -> "Problem":
         problem = cls(sensing, y, y_precision=Precision(), exact=True, prior=prior)
         problem.long_integers, problem.long_unit = integers, unit
         return problem
-
-    def require_readings(self) -> None:
-        if reason := self.channel.declines(self.y):
-            raise InputError(f"y cannot have come through the channel {self.channel.name}: {reason}")
 
     @cached_property
     def fitted_prior(self) -> Prior:

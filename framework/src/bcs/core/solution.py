@@ -46,7 +46,7 @@ class Context:
     untimed: float = 0.0  # the seconds that such warm-ups took
     patience: float = 1.0  # scales the effort of a search that ends by itself; less for a column of a batch
     is_winding_up: bool = False  # the search for fits is over, and only probabilities are still awaited
-    dropped: dict[str, Exception] = field(default_factory=dict)  # the members that failed `auto`, by name
+    dropped: dict[str, BaseException] = field(default_factory=dict)  # the members that failed `auto`, by name
 
     @property
     def remaining(self) -> float:
@@ -130,4 +130,6 @@ class Bid:
 
     def __post_init__(self) -> None:
         if not (math.isfinite(self.delay) and 0 < self.share <= MOST_SHARE):
-            raise SolverError(f"a bid needs a finite delay, and a share above 0 and at most {MOST_SHARE}: {self}")
+            raise SolverError(
+                f"a bid needs a finite delay, and a share above 0 and at most {MOST_SHARE}: {self}"
+            )

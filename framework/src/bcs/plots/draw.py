@@ -116,9 +116,7 @@ def curves(axes: Axes, data: Panels, panels: Sequence[Panel], metric: str, theor
     axes.grid(alpha=0.3)
 
 
-def _prediction(
-    axes: Axes, forecast: Forecast, alphas: np.ndarray, metric: str, colour: str
-) -> None:
+def _prediction(axes: Axes, forecast: Forecast, alphas: np.ndarray, metric: str, colour: str) -> None:
     label = f"dashed: theory {forecast.theory.name}"
     label = "" if label in axes.get_legend_handles_labels()[1] else label
     if metric == "mse" and forecast.has_mse:

@@ -38,5 +38,9 @@ THEORY = "theory:"  # how the `solver` column starts for a theory's rows
 
 
 def option_column(group: str, option: str) -> str:
-    shared = {"problem": ("n", "alpha", "noise_std", "density"), "prior": ("density",), "channel": ("noise_std",)}
+    shared = {
+        "problem": ("n", "alpha", "noise_std", "density"),
+        "prior": ("density",),
+        "channel": ("noise_std",),
+    }
     return option if option in shared.get(group, ()) else f"{group}.{option}"

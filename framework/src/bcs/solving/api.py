@@ -18,19 +18,20 @@ from bcs.solving.advice import hints, unused_hint
 from bcs.solving.answers import Answer
 from bcs.solving.batch import Batch
 from bcs.solving.inputs import as_problems
+from bcs.solving.integers import Given, is_pandas
 from bcs.solving.method import Method
 from bcs.solving.result import Result, facts, remarks
 
 
 def solve(
-    A: Any,
-    y: Any,
+    A: Given,
+    y: Given,
     solver: object = "auto",
     selector: object = None,
     density: float | None = None,
     noise_std: float | None = None,
     levels: Sequence[float] = (0, 1),
-    default_model: Any = None,
+    default_model: Given | None = None,
     time_limit: float | None = None,
     seed: int = 0,
     *,
@@ -46,8 +47,8 @@ def solve(
 
     `A` is an array, a DataFrame, a SciPy sparse matrix or a LinearOperator, and `y` has a column for each
     problem. `solver` is a name, a component or a dimod sampler; `selector` is a name, a component or a fixed
-    lambda. `prior`, the law of x, and `channel`, by which A x became y, are names or components. `density`, the
-    share of the second level, `default_model` and `noise_std` are short for the usual ones.
+    lambda. `prior`, the law of x, and `channel`, by which A x became y, are names or components. `density`,
+    the share of the second level, `default_model` and `noise_std` are short for the usual ones.
     `exact` says that the digits of A and y are free of rounding and noise, as those of money are.
     """
     start = time.perf_counter()
@@ -61,12 +62,12 @@ def solve(
     method = Method(_as_solver(solver, solver_options), lambda: chosen, time_limit)
     ctx = Context(int(seed) % 2**31, method.deadline(), threads or all_threads(), find_all)
     ctx.progress = progress or ctx.progress
-    size = " x ".join(f"{side:,}" for side in getattr(A, "shape", ()))
+    size = "" if isinstance(A, Sequence) else " x ".join(f"{side:,}" for side in np.shape(A))
     with blas_threads(threads), enough_memory(f"this {size} problem"):
         problems = as_problems(A, y, density, noise_std, levels, default_model, exact, law, link)
         answers = Batch(method, problems).solve(ctx)
         low, high = map(float, levels)
-        advice = _advice(answers, (low, high), rows=np.shape(A)[0] if size else len(A))
+        advice = _advice(answers, (low, high), rows=len(A) if isinstance(A, Sequence) else np.shape(A)[0])
     advice += unused_hint(method.solver, problems[0])
 
     values, span = np.asarray(levels), high - low
@@ -76,13 +77,13 @@ def solve(
         return items[0] if single else items
 
     def labelled(columns: np.ndarray) -> Any:
-        if not hasattr(A, "columns"):
+        if not is_pandas(A):
             return columns[0] if single else columns.T
         import pandas as pd
 
         if single:
             return pd.Series(columns[0], A.columns)
-        return pd.DataFrame(columns.T, A.columns, getattr(y, "columns", None))
+        return pd.DataFrame(columns.T, A.columns, y.columns if is_pandas(y) else None)
 
     reports = [facts(answer, span) for answer in answers]
     info = reports[0] if single else {"columns": reports}
@@ -121,7 +122,9 @@ def _advice(answers: list[Answer], levels: tuple[float, float], rows: int) -> li
 def as_selector(selector: object) -> Selector:
     if isinstance(selector, numbers.Real):
         return build("selector", "fixed", value=float(selector))
-    return adopt(selector, Selector) if is_a(selector, Selector) else build("selector", str(selector or "bayes"))
+    return (
+        adopt(selector, Selector) if is_a(selector, Selector) else build("selector", str(selector or "bayes"))
+    )
 
 
 def _as_model(group: str, given: object) -> Any:
@@ -129,7 +132,9 @@ def _as_model(group: str, given: object) -> Any:
     if isinstance(given, str):
         return build(group, given, **unstated(group, given))
     if given is not None and (isinstance(given, type) or not is_a(given, KINDS[group].contract)):
-        raise InputError(f"{group} must be a name, or an object such as bcs.get_{group} returns, not {given!r:.60}")
+        raise InputError(
+            f"{group} must be a name, or an object such as bcs.get_{group} returns, not {given!r:.60}"
+        )
     return given
 
 

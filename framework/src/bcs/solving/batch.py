@@ -42,9 +42,13 @@ class Batch:
             limit = Limit.INTERRUPTED
         deadline = min(ctx.deadline, time.monotonic()) + GRACE
         if missing := [k for k in self.left if k not in answers]:
-            for k, ridge in zip(missing, ridge_solutions([problems[k].linearised for k in missing]), strict=True):
+            for k, ridge in zip(
+                missing, ridge_solutions([problems[k].linearised for k in missing]), strict=True
+            ):
                 answers[k] = rescued(problems[k], None, ridge).judged_by(deadline)
-        return [replace(answers[k], limit=limit) if k in self.left else answers[k] for k in range(len(problems))]
+        return [
+            replace(answers[k], limit=limit) if k in self.left else answers[k] for k in range(len(problems))
+        ]
 
     def _together(self, ctx: Context) -> None:
         solver, problems = self.method.solver, self.problems
@@ -69,7 +73,9 @@ class Batch:
             own = self._context(ctx, len(problems) - len(answers) - (k not in answers), share=1 / len(left))
             if own.expired and len(problems) > 1:
                 break
-            answers[k] = solve_one(self.method, problems[k], own, answers[k].solution if k in answers else None)
+            answers[k] = solve_one(
+                self.method, problems[k], own, answers[k].solution if k in answers else None
+            )
             ctx.deadline, ctx.untimed = ctx.deadline + own.untimed - ctx.untimed, own.untimed
             left.pop(k)
             if answers[k].limit is Limit.INTERRUPTED:
@@ -77,13 +83,8 @@ class Batch:
         return Limit.TIME
 
     def _context(self, ctx: Context, unanswered: int, share: float) -> Context:
-        """For a share of the time that is left, less what a last resort, a verdict and a report would take."""
+        """For a share of the time that is left, less what it takes to finish off the unanswered."""
         if self.method.time_limit is None:
             return replace(ctx, deadline=self.method.deadline())
-        remaining = ctx.remaining - unanswered * _bookkeeping(self.problems[0])
+        remaining = ctx.remaining - unanswered * (8e-5 + 4 * self.problems[0].sensing.product_cost)
         return replace(ctx, deadline=time.monotonic() + min(max(share * remaining, SHORTEST_TURN), remaining))
-
-
-def _bookkeeping(problem: Problem) -> float:
-    entries = problem.A.size if problem.sensing.is_dense or problem.sensing.is_sparse else 100 * problem.n
-    return 8e-5 + 4e-10 * entries

@@ -75,7 +75,9 @@ def component(spec: Spec) -> Any:
 def option_columns(spec: Spec) -> Row:
     """The component's name and options, as they appear in a row."""
     columns: Row = {spec.group: spec.name}
-    for name, value in json.loads(json.dumps(_settings(component(spec)), sort_keys=True, default=str)).items():
+    for name, value in json.loads(
+        json.dumps(_settings(component(spec)), sort_keys=True, default=str)
+    ).items():
         column = option_column(spec.group, name)
         # An option without a column is taken to be at its default.
         if value not in (None, [], {}) or ("." in column and not is_default(component(spec), name)):

@@ -4,8 +4,9 @@ import math
 import time
 from collections.abc import Callable
 
+from bcs.core.channels import GaussianNoise
 from bcs.core.components import adopt, is_a
-from bcs.core.contract import Algorithm, Sampler, Selector, Solver, implements
+from bcs.core.contract import Algorithm, Channel, Sampler, Selector, Solver, implements
 from bcs.core.errors import InputError, require_range
 from bcs.core.problem import Problem
 from bcs.registry import registry
@@ -25,7 +26,9 @@ class Method:
             self.solver = SamplerSolver(adopt(component, Sampler), selector())
         else:
             self.solver = adopt(component, Solver)
-            self.solver = self.solver.with_selector(selector()) if takes_selector(self.solver) else self.solver
+            self.solver = (
+                self.solver.with_selector(selector()) if takes_selector(self.solver) else self.solver
+            )
         self.is_search = implements(self.solver, Solver.search)
         self.time_limit = time_limit
 
@@ -40,7 +43,7 @@ class Method:
 
     def accept(self, problem: Problem) -> None:
         if reason := objection(self.solver, problem):
-            raise refusal(self.solver, reason, problem.n, problem.is_linear)
+            raise refusal(self.solver, reason, problem.n, problem.channel)
 
 
 def takes_selector(algorithm: Algorithm) -> bool:
@@ -53,23 +56,23 @@ def size_objection(algorithm: Algorithm, n: int) -> str | None:
     return None
 
 
-def channel_objection(algorithm: Algorithm, channel: str) -> str | None:
-    if isinstance(algorithm, Solver) and algorithm.takes_any_channel:
+def channel_objection(algorithm: Algorithm, channel: Channel) -> str | None:
+    if isinstance(channel, GaussianNoise) or (isinstance(algorithm, Solver) and algorithm.takes_any_channel):
         return None
-    return f"it needs y = A x with Gaussian noise or none, and the channel is {channel}"
+    return f"it needs y = A x with Gaussian noise or none, and the channel is {channel.name}"
 
 
 def objection(algorithm: Algorithm, problem: Problem) -> str | None:
-    of_channel = None if problem.is_linear else channel_objection(algorithm, problem.channel.name)
+    of_channel = channel_objection(algorithm, problem.channel)
     return size_objection(algorithm, problem.n) or of_channel or algorithm.declines(problem)
 
 
-def refusal(algorithm: Algorithm, reason: str, n: int, is_linear: bool) -> InputError:
+def refusal(algorithm: Algorithm, reason: str, n: int, channel: Channel) -> InputError:
     able = [
         name
         for name, entry in registry().entries("solver").items()
-        if name != algorithm.name and implements(entry.cls, Solver.bid) and entry.traits.max_n >= n
-        if is_linear or entry.traits.takes_any_channel
+        if name != algorithm.name and implements(entry.cls, Solver.bid)
+        if not (size_objection(entry.traits, n) or channel_objection(entry.traits, channel))
     ]
     advice = f"Try solver={' or '.join(able)}" if able else "No installed solver takes it"
     return InputError(f"{algorithm.name} cannot solve this: {reason}. {advice}")
@@ -80,5 +83,6 @@ def require_budget(algorithm: Algorithm, seconds: float) -> None:
     if seconds > algorithm.budget:
         raise InputError(
             f"this would cost {seconds:,.0f} s of paid {algorithm.name} time, and the budget is "
-            f"{algorithm.budget:g} s. Nothing was submitted. To allow it, pass solver.budget={math.ceil(seconds)}"
+            f"{algorithm.budget:g} s. Nothing was submitted. "
+            f"To allow it, pass solver.budget={math.ceil(seconds)}"
         )

@@ -27,7 +27,9 @@ def solve_one(method: Method, problem: Problem, ctx: Context, earlier: Solution 
     method.accept(problem)
     if not method.is_search:
         return _call(method.solver, problem, ctx)
-    return search_both_readings(lambda reading, own: _search(method.solver, reading, own, earlier), problem, ctx)
+    return search_both_readings(
+        lambda reading, own: _search(method.solver, reading, own, earlier), problem, ctx
+    )
 
 
 def _call(solver: Solver, problem: Problem, ctx: Context) -> Answer:
@@ -62,7 +64,9 @@ def _search(solver: Solver, problem: Problem, ctx: Context, earlier: Solution | 
     return _cross_checked(answer, solver, ctx) if answer.verdict.wants_second_opinion else answer
 
 
-def _steps(solver: Solver, problem: Problem, ctx: Context, earlier: Solution | None) -> Generator[Step, None, None]:
+def _steps(
+    solver: Solver, problem: Problem, ctx: Context, earlier: Solution | None
+) -> Generator[Step, None, None]:
     if earlier is not None:
         yield Step(0, earlier, is_sampling=True)
     for step in solver.search(problem, ctx):

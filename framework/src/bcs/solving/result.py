@@ -39,7 +39,9 @@ def plain(value: object) -> object:
     if value is None or isinstance(value, str):
         return value and str(value)
     array = np.asarray(value)
-    return array.tolist() if array.ndim or array.dtype.kind in "biuf" or isinstance(value, int) else str(value)
+    return (
+        array.tolist() if array.ndim or array.dtype.kind in "biuf" or isinstance(value, int) else str(value)
+    )
 
 
 def facts(answer: Answer, span: float = 1.0) -> dict[str, Any]:

@@ -19,7 +19,12 @@ GRACE = 0.05  # seconds past the deadline for comparing states
 class SamplerSolver(Solver):
     def __init__(self, sampler: Sampler, selector: Selector) -> None:
         self.sampler, self.selector = sampler, selector
-        self.name, self.note, self.max_n, self.budget = sampler.name, sampler.note, sampler.max_n, sampler.budget
+        self.name, self.note, self.max_n, self.budget = (
+            sampler.name,
+            sampler.note,
+            sampler.max_n,
+            sampler.budget,
+        )
 
     def declines(self, problem: Problem) -> str | None:
         return self.sampler.declines(problem)

@@ -45,12 +45,10 @@ def draw(cell: Cell, trial: int) -> tuple[Instance, int]:
 
 def _through(channel: Channel, instance: Instance, rng: np.random.Generator) -> Instance:
     """The instance with readings from this channel. Recorded readings stay as they are."""
-    old = instance.problem
-    is_recorded = instance.signal is None or instance.is_recorded
-    y = old.y if is_recorded else np.asarray(channel.draw(old.A @ instance.signal, rng), float)
-    problem = Problem(old.sensing, y, prior=old.prior, channel=channel)
-    problem.require_readings()
-    return replace(instance, problem=problem)
+    old, signal, y = instance.problem, instance.signal, instance.problem.y
+    if signal is not None and not instance.is_recorded:
+        y = np.asarray(channel.draw(old.A @ signal, rng), float)
+    return replace(instance, problem=Problem(old.sensing, y, prior=old.prior, channel=channel))
 
 
 def attempt(cell: Cell, trial: int, ctx: Context) -> tuple[Row, Instance, Answer]:
@@ -83,7 +81,11 @@ def attempt(cell: Cell, trial: int, ctx: Context) -> tuple[Row, Instance, Answer
 
 
 def predict(cell: Cell) -> Row:
-    forecast, alpha, start = cell.forecast(component(cell.solver)), cell.source.alpha or 0, time.perf_counter()
+    forecast, alpha, start = (
+        cell.forecast(component(cell.solver)),
+        cell.source.alpha or 0,
+        time.perf_counter(),
+    )
     mse = forecast.mse(alpha)
     is_exact = alpha > (forecast.critical_alpha() or 0) if mse is None else mse < EXACT
     return {"mse": mse, "exact": is_exact, "seconds": time.perf_counter() - start}
@@ -99,7 +101,11 @@ def blank_rows(cell: Cell, trials: Sequence[int]) -> Iterator[Row]:
         settings |= {"solver": THEORY + settings.pop("theory"), "n": None}
     else:
         settings |= option_columns(cell.selector) if cell.selector else {}
-        settings |= {"time_limit": cell.time_limit, "paired": cell.paired, "note": component(cell.solver).note}
+        settings |= {
+            "time_limit": cell.time_limit,
+            "paired": cell.paired,
+            "note": component(cell.solver).note,
+        }
     for trial, key in zip(trials, cell.keys(np.array(trials)).tolist(), strict=True):
         yield {**settings, "seed": cell.seed, "trial": trial, "key": key}
 

@@ -9,7 +9,6 @@ from typing import Any
 
 import numpy as np
 
-from bcs.core.channels import GaussianNoise
 from bcs.core.errors import InputError, require_range
 from bcs.core.limits import MAX_SOLVES
 from bcs.solving.cell import Cell, Spec, component
@@ -86,9 +85,9 @@ class Block:
             raise InputError(reason)
         if cell.is_theory:
             return cell.forecast(solver).require()
-        n, is_linear = source.n or 0, isinstance(channel, GaussianNoise)
-        if reason := size_objection(solver, n) or (not is_linear and channel_objection(solver, channel.name)):
-            raise refusal(solver, reason, n, is_linear)
+        n = source.n or 0
+        if reason := size_objection(solver, n) or channel_objection(solver, channel):
+            raise refusal(solver, reason, n, channel)
 
 
 def _with(config: Config, path: list[str], value: Any) -> Config:

@@ -23,23 +23,32 @@ def true_table(prior: Prior) -> None:
     require(np.isin(values, (0, 1)).all(), "true values must be 0 or 1")
     require(np.all((defaults >= 0) & (defaults <= 1)), "default values must lie in [0, 1]")
     require(np.all(chances >= 0) and math.isclose(chances.sum(), 1), "probabilities must sum to 1")
-    require(math.isclose(values @ chances, prior.density or 0, abs_tol=1e-12), "the share of ones must be density")
+    require(
+        math.isclose(values @ chances, prior.density or 0, abs_tol=1e-12), "the share of ones must be density"
+    )
 
 
 def _signals(prior: Prior, count: int = DRAWS) -> np.ndarray:
     rng = np.random.default_rng(0)
     signals = np.array([prior.draw(BITS, rng) for _ in range(count)], float)
-    require(signals.shape == (count, BITS) and np.isin(signals, (0, 1)).all(), "draw(n, rng) must give n bits")
+    require(
+        signals.shape == (count, BITS) and np.isin(signals, (0, 1)).all(), "draw(n, rng) must give n bits"
+    )
     return signals
 
 
 def true_law(prior: Prior) -> None:
     signals, vectors = _signals(prior), all_vectors(BITS)
     if prior.density is not None:
-        require(abs(signals.mean() - prior.density) < 0.05, "the share of ones that it draws is not its density")
+        require(
+            abs(signals.mean() - prior.density) < 0.05, "the share of ones that it draws is not its density"
+        )
     if prior.offers(Prior.posterior):
         chances = prior.posterior(signals[0], 1e4)
-        require(np.allclose(chances, signals[0], atol=0.01), "its posterior must follow a signal that is plain to see")
+        require(
+            np.allclose(chances, signals[0], atol=0.01),
+            "its posterior must follow a signal that is plain to see",
+        )
     if not prior.offers(Prior.log_probability):
         return
     logs = prior.log_probability(vectors)
@@ -62,7 +71,9 @@ def prior_at_edges(prior: Prior) -> None:
 
 
 def prior_repeats(prior: Prior) -> None:
-    require(np.array_equal(_signals(prior, 9), _signals(prior, 9)), "one seed gave two signals; draw from rng")
+    require(
+        np.array_equal(_signals(prior, 9), _signals(prior, 9)), "one seed gave two signals; draw from rng"
+    )
     require(not implements(prior, Prior.table) or np.array_equal(prior.table(), prior.table()), REPEAT)
 
 
@@ -85,14 +96,18 @@ def true_likelihood(channel: Channel) -> None:
         for name, (after, spread) in {"log_likelihood": implied, "posterior": own}.items():
             errors = sums - after
             gaps = errors.mean(), np.mean(errors**2 - spread), np.mean(errors * (after - centre))
-            require(np.abs(gaps).max() < 0.03, f"{name} does not match what draw gives for sums near {centre:g}")
+            require(
+                np.abs(gaps).max() < 0.03, f"{name} does not match what draw gives for sums near {centre:g}"
+            )
 
 
 def channel_at_edges(channel: Channel) -> None:
     for name, sums in {"M = 0": np.zeros(0), "A = 0": np.zeros(3), "large sums": np.array([1e3, 50])}.items():
         with case(name):
             logs = channel.log_likelihood(_readings(channel, sums), np.array([sums, sums]))
-            require(logs.shape == (2, len(sums)), "log_likelihood must broadcast, with the rows on the last axis")
+            require(
+                logs.shape == (2, len(sums)), "log_likelihood must broadcast, with the rows on the last axis"
+            )
             require(np.isfinite(logs).all(), "a reading that it drew must have a finite log_likelihood")
 
 
@@ -108,7 +123,12 @@ def channel_repeats(channel: Channel) -> None:
 
 
 CHECKS: dict[str, dict[str, Check]] = {
-    "prior": {"true table": true_table, "true law": true_law, "edge sizes": prior_at_edges, "seeds": prior_repeats},
+    "prior": {
+        "true table": true_table,
+        "true law": true_law,
+        "edge sizes": prior_at_edges,
+        "seeds": prior_repeats,
+    },
     "channel": {
         "true likelihood": true_likelihood,
         "true measurements": plausible_readings,

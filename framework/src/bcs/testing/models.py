@@ -14,7 +14,6 @@ from bcs.core.qubo import Qubo
 from bcs.testing.support import REPEAT, Check, N, Skip, case, edges, planted, require, unchanged
 
 
-
 def selects_for_recovery(selector: Selector) -> None:
     problem, x = planted()
     lam = selector.select(problem)

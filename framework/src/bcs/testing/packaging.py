@@ -10,7 +10,7 @@ import sys
 from functools import cache
 from importlib.metadata import entry_points
 from types import UnionType
-from typing import get_args, get_origin, get_type_hints
+from typing import ClassVar, get_args, get_origin, get_type_hints
 
 from omegaconf import OmegaConf
 
@@ -42,7 +42,10 @@ def config(component: Component) -> None:
     require(not cls.__dataclass_params__.frozen, "a frozen dataclass rejects overrides")
     missing = OmegaConf.missing_keys(OmegaConf.structured(cls))
     require(not missing, f"every option needs a default, and {', '.join(sorted(missing))} has none")
-    require(not implements(cls, Algorithm.charge) or "budget" in options, "a solver with charge() needs a field budget")
+    require(
+        not implements(cls, Algorithm.charge) or "budget" in options,
+        "a solver with charge() needs a field budget",
+    )
     cls(**OmegaConf.to_container(OmegaConf.structured(written)))  # type: ignore[arg-type]
 
 
@@ -50,9 +53,12 @@ def typed_traits(component: Component) -> None:
     """Each trait has the contract's type, and each method takes the contract's arguments."""
     contract = next(kind.contract for kind in KINDS.values() if isinstance(component, kind.contract))
     for name, hint in get_type_hints(contract).items():
-        if name != "essential":
+        if get_origin(hint) is not ClassVar:
             value = getattr(component, name)
-            require(_has_type(value, hint), f"{name} must be of type {inspect.formatannotation(hint)}, not {value!r}")
+            require(
+                _has_type(value, hint),
+                f"{name} must be of type {inspect.formatannotation(hint)}, not {value!r}",
+            )
     for name, method in inspect.getmembers(contract, inspect.isfunction):
         arguments = list(inspect.signature(method).parameters)[1:]
         try:

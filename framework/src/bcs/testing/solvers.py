@@ -33,7 +33,9 @@ def _context(component: Algorithm, problem: Problem, seconds: float = SECONDS) -
     return ctx
 
 
-def _solve(component: Algorithm, problem: Problem, seconds: float = SECONDS, find_all: bool = False) -> Solution:
+def _solve(
+    component: Algorithm, problem: Problem, seconds: float = SECONDS, find_all: bool = False
+) -> Solution:
     ctx = _context(component, problem, seconds)
     ctx.find_all = find_all
     solution = solve_one(Method(component, Bayes, seconds), problem, ctx).solution
@@ -116,8 +118,13 @@ def true_claims(solver: Solver) -> None:
         problem, fits = ambiguous(n, is_whole)
         for find_all in () if objection(solver, problem) else (False, True):
             solution = _solve(solver, problem, SECONDS / 10, find_all)
-            listed = sum(any(np.array_equal(x, fit) for x in (solution.x, *solution.alternatives)) for fit in fits)
-            require(not solution.complete or listed == 4, f"at N = {n} it set complete with {listed} of 4 solutions")
+            listed = sum(
+                any(np.array_equal(x, fit) for x in (solution.x, *solution.alternatives)) for fit in fits
+            )
+            require(
+                not solution.complete or listed == 4,
+                f"at N = {n} it set complete with {listed} of 4 solutions",
+            )
 
 
 def sound_bids(solver: Solver) -> None:
@@ -145,9 +152,13 @@ def sound_bids(solver: Solver) -> None:
 def sound_effort(sampler: Sampler) -> None:
     if not implements(sampler, Sampler.effort):
         raise Skip("it states no effort")
-    require({"reads", "sweeps"} <= set(options(sampler)), "with effort(), it needs the options reads and sweeps")
+    require(
+        {"reads", "sweeps"} <= set(options(sampler)), "with effort(), it needs the options reads and sweeps"
+    )
     efforts = [sampler.effort(n) for n in (1, 100, 10_000)]
-    require(0 < efforts[0] <= efforts[1] <= efforts[2] < math.inf, f"effort must rise with n, not go {efforts}")
+    require(
+        0 < efforts[0] <= efforts[1] <= efforts[2] < math.inf, f"effort must rise with n, not go {efforts}"
+    )
 
 
 _SHARED: dict[str, Check] = {
@@ -157,7 +168,17 @@ _SHARED: dict[str, Check] = {
 }
 CHECKS: dict[str, dict[str, Check]] = {
     "sampler": _SHARED
-    | {"untouched inputs": untouched_model, "seeds": seeded_sampler, "true energies": true_energies, "bids": sound_effort},
+    | {
+        "untouched inputs": untouched_model,
+        "seeds": seeded_sampler,
+        "true energies": true_energies,
+        "bids": sound_effort,
+    },
     "solver": _SHARED
-    | {"untouched inputs": untouched_problem, "seeds": seeded_solver, "true claims": true_claims, "bids": sound_bids},
+    | {
+        "untouched inputs": untouched_problem,
+        "seeds": seeded_solver,
+        "true claims": true_claims,
+        "bids": sound_bids,
+    },
 }

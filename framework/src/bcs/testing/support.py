@@ -60,7 +60,11 @@ def tied() -> Problem:
 def ambiguous(n: int, is_whole: bool) -> tuple[Problem, list[np.ndarray]]:
     """A problem with many rows, and four vectors that fit it, as two scattered sets of columns cancel."""
     rng = np.random.default_rng(n)
-    A = rng.integers(-99, 100, (3 * n // 4, n)).astype(float) if is_whole else rng.standard_normal((3 * n // 4, n))
+    A = (
+        rng.integers(-99, 100, (3 * n // 4, n)).astype(float)
+        if is_whole
+        else rng.standard_normal((3 * n // 4, n))
+    )
     x, order = rng.integers(2, size=n).astype(float), rng.permutation(n - 2)
     fits = [x]
     for last, others in (n - 1, order[:1]), (n - 2, order[1:6]):

@@ -7,7 +7,7 @@ import numpy as np
 from bcs.core.problem import Problem
 from bcs.core.solution import Solution, Status
 from bcs.core.vectors import all_vectors
-from bcs.verdict.contest import NEGLIGIBLE_IN_NOISE
+from bcs.verdict.error_model import NEGLIGIBLE_IN_NOISE, prior_favour
 from bcs.verdict.fit import BLOCK, Fit
 from bcs.verdict.judge import Verdict
 
@@ -46,7 +46,7 @@ def judge_by_likelihood(fit: ChannelFit, solution: Solution) -> Verdict:
     if problem.n <= 16 and 2**problem.n * problem.m <= MOST_WEIGHED:
         vectors = all_vectors(problem.n)
         rivals = vectors[np.any(vectors != fit.x, axis=1)]
-        odds = log_likelihoods(problem, rivals) - fit.log_likelihood + prior_favour(problem, fit.x, rivals)
+        odds = log_likelihoods(problem, rivals) - fit.log_likelihood + prior_favour(fit, rivals)
         if np.logaddexp.reduce(odds) < math.log(NEGLIGIBLE_IN_NOISE):
             return Verdict(Status.RECOVERED, "search")
     others = [x for x in solution.alternatives if np.any(x != fit.x) and ChannelFit(problem, x).holds]

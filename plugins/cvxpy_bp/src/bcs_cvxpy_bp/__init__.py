@@ -16,7 +16,7 @@ def _effort(problem: bcs.Problem) -> float:
 
 
 @dataclass
-class CvxpyBp:
+class CvxpyBp(bcs.Solver):
     """Minimise sum(x) over 0 <= x <= 1 with A x = y, or with a bounded residual when there is noise."""
 
     name = "cvxpy_bp"

@@ -13,6 +13,8 @@ LEAST_VARIANCE = 1e-6  # of a bit, so that no sum is ever taken to be known
 class Generalised(Iteration):
     """`data` is of the linearised problem, which only gives the density to start from."""
 
+    is_linear = False
+
     def __init__(self, data: Data, problem: bcs.Problem) -> None:
         super().__init__(data)
         self.sensing, self.channel, self.y = problem.sensing, problem.channel, problem.y

@@ -1,7 +1,7 @@
 """The solver: which forms of message passing to try on a matrix, and when a belief is an answer."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum, auto
 
 import numpy as np
@@ -11,7 +11,8 @@ from bcs_ep.amp import Amp
 from bcs_ep.batch import solve_columns
 from bcs_ep.box import Box
 from bcs_ep.ep import Ep
-from bcs_ep.iteration import FEWEST_STEPS, UNSURE, Data, Iteration
+from bcs_ep.generalised import Gamp, GeneralisedEp
+from bcs_ep.iteration import FEWEST_STEPS, TINY, UNSURE, Data, Iteration
 from bcs_ep.systems import Balanced, Whitened
 from bcs_ep.vamp import MatrixFreeVamp, WhitenedVamp
 
@@ -34,13 +35,14 @@ class Role(Enum):
 
 
 @dataclass
-class MessagePassing:
+class MessagePassing(bcs.Solver):
     """Bayesian message passing, which learns the density and the noise and gives each bit a probability."""
 
     name = "ep"
     theory = "amp"
-    revision = 1
+    revision = 2
     max_n = 2**24
+    takes_any_channel = True
     iterations: int | None = None
 
     def __post_init__(self) -> None:
@@ -49,28 +51,29 @@ class MessagePassing:
                 raise bcs.InputError(f"iterations must be a whole number, not {self.iterations!r}")
             bcs.require_range("iterations", self.iterations, 1)
 
+    def uses(self, prior: bcs.Prior) -> bool:
+        return prior.offers(bcs.Prior.posterior)
+
     def bid(self, problem: bcs.Problem) -> bcs.Bid:
         return bcs.Bid(delay=0)
 
     def search(self, problem: bcs.Problem, ctx: bcs.Context) -> Iterator[bcs.Step]:
         if not problem.sensing.row_norms.any():
-            density = 0.5 if problem.density is None else problem.density
-            yield bcs.Step(
-                0,
-                bcs.Solution(
-                    np.full(problem.n, float(density)), info={"density": density}, is_posterior=True
-                ),
-            )
+            blind = np.full(problem.n, 0.5 if problem.density is None else float(problem.density))
+            if self.uses(problem.prior) and not problem.prior.is_density_only:
+                blind = problem.fitted_prior.posterior(blind, TINY)
+            yield bcs.Step(0, bcs.Solution(blind, info={"density": float(blind.mean())}, is_posterior=True))
             return
-        has_answered = False
-        for stage, role in _stages(Data.of(problem, problem.y), ctx):
+        has_answered, data = False, Data.of(problem.linearised, problem.linearised.y)
+        for stage, role in _stages(data, ctx) if problem.is_linear else _generalised_stages(data, problem):
             yield from _run(stage, role, self.iterations or stage.limit, ctx, has_answered)
             has_answered |= role is not Role.TRIAL and stage.gives_probabilities
 
     def solve_batch(self, problems: Sequence[bcs.Problem], ctx: bcs.Context) -> list[bcs.Solution]:
-        """Problems that differ only in y. It leaves them to `search` if A is too large to factorise."""
+        """Problems that differ only in y. It leaves any other model, or a very large A, to `search`."""
         first = problems[0]
-        if not (first.sensing.row_norms.any() and _can_factorise(first.sensing)):
+        is_plain = first.is_linear and first.prior.is_density_only
+        if not (is_plain and first.sensing.row_norms.any() and _can_factorise(first.sensing)):
             return []
         data = Data.of(first, np.array([problem.y for problem in problems]).T)
         return solve_columns(data, self.iterations, _are_bits_alike(data.sensing), ctx)
@@ -90,19 +93,19 @@ def _are_bits_alike(sensing: bcs.Sensing) -> bool:
 def _stages(data: Data, ctx: bcs.Context) -> Iterator[tuple[Iteration, Role]]:
     """From the cheapest form that suits A to the strongest."""
     sensing, balanced, seed = data.sensing, Balanced.of(data.sensing), ctx.seed
-    small, factorise = sensing.n <= SMALL, _can_factorise(sensing)
-    stored = sensing.is_dense or sensing.is_sparse
+    small = sensing.n <= SMALL
+    with_ep = factorise = _can_factorise(sensing)
     structured = sensing.is_sparse or balanced.has_mean
     # On a large matrix of independent entries, every form has the fixed point of AMP.
-    typical = sensing.generic and sensing.n > LARGE
-    with_ep = factorise and not typical
+    typical = sensing.n > LARGE and balanced.has_independent_entries
     first_role = Role.TRUSTED if typical else Role.TRIAL if with_ep else Role.ANSWER
     long_box = LONG_BOX // 40 if data.noise_std else LONG_BOX
 
     stage: Iteration
-    if stored:
-        yield (stage := Amp(data, uneven=not (factorise or typical))), first_role
-        if typical and stage.converged:
+    if sensing.is_stored:
+        yield (stage := Amp(data, uneven=not factorise)), first_role
+        # If only a few bits are unsure, their columns may be weak or alike, which the later stages mend.
+        if typical and stage.converged and stage.variance > UNSURE:
             return
         if not (factorise or stage.converged or sensing.is_sparse):
             has_time = ctx.remaining > 5 * Whitened.cost(sensing)
@@ -122,14 +125,27 @@ def _stages(data: Data, ctx: bcs.Context) -> Iterator[tuple[Iteration, Role]]:
         is_futile = alike and stage.variance > UNSURE and Whitened.cost(sensing) > QUICK_SETUP
         if with_ep and not is_futile:
             yield (stage := Ep(data)), Role.TRIAL if alike else Role.ANSWER
-    elif stored:  # its few steps of least squares give rougher probabilities than AMP's fixed point
+    elif sensing.is_stored:  # a few steps of least squares give rougher probabilities than AMP's fixed point
         role = Role.TRIAL if stage.converged and not with_ep else Role.ANSWER
         yield (stage := MatrixFreeVamp(data)), role
     elif small and factorise:
         return
-    if not sensing.generic:
-        steps, role = (long_box, Role.ANSWER) if structured and small else (SHORT_BOX, Role.TRIAL)
-        yield Box(data, balanced, steps, stage.p, seed), role
+    if structured and small:
+        yield Box(data, balanced, long_box, stage.p, seed), Role.ANSWER
+    elif stage.variance < UNSURE or not balanced.has_independent_entries:  # some bits may be tied
+        yield Box(data, balanced, SHORT_BOX, stage.p, seed), Role.TRIAL
+
+
+def _generalised_stages(data: Data, problem: bcs.Problem) -> Iterator[tuple[Iteration, Role]]:
+    """The same through any other channel."""
+    typical = problem.n > SMALL and Balanced.of(data.sensing).has_independent_entries
+    with_ep = GeneralisedEp.cost_of(problem) < LONGEST_STEP and problem.m * problem.n <= MOST_ENTRIES
+    if typical or not with_ep:
+        yield (stage := Gamp(data, problem)), Role.ANSWER
+        if stage.converged:
+            return
+    if with_ep:
+        yield GeneralisedEp(data, problem), Role.ANSWER
 
 
 def _run(
@@ -151,21 +167,22 @@ def _run(
 
         solution = None
         if settled and (stage.certain or answers):
-            solution = _answer(stage, stage.p, count)
-            solution.is_posterior &= answers or not has_answered
-            solution.is_settled = role is Role.TRUSTED and bool(stage.is_the_last_word)
+            solution = replace(
+                _answer(stage, stage.p, count, answers or not has_answered),
+                is_settled=role is Role.TRUSTED and bool(stage.is_final),
+            )
         elif count == limit and answers:
-            solution = _answer(stage, average.clip(0, 1), count, limit="iterations")
+            solution = _answer(stage, average.clip(0, 1), count, True, "iterations")
         elif ctx.remaining < 1e-3 + (next_setup if ending else stage.cost):
-            solution = _answer(stage, stage.p, count, limit="time")
-            solution.is_posterior &= count >= FEWEST_STEPS and not (stage.diverged or has_answered)
+            is_posterior = count >= FEWEST_STEPS and not (stage.diverged or has_answered)
+            solution = _answer(stage, stage.p, count, is_posterior, "time")
         yield bcs.Step(stage.cost, solution)
         if ending:
             return
 
 
-def _answer(stage: Iteration, p: np.ndarray, count: int, **facts: str) -> bcs.Solution:
+def _answer(
+    stage: Iteration, p: np.ndarray, count: int, is_posterior: bool, limit: str | None = None
+) -> bcs.Solution:
     noise_std = stage.data.noise_level(p, stage.noise_variance)
-    solution = stage.solution(p, count, float(stage.density), float(noise_std))
-    solution.info.update(facts)
-    return solution
+    return stage.solution(p, count, float(stage.density), float(noise_std), is_posterior, limit)

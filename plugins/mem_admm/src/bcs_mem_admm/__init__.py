@@ -1,6 +1,6 @@
 """Maximum entropy with a default model."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib import import_module
 
 import numpy as np
@@ -13,7 +13,7 @@ FLOPS = 2e10
 
 
 @dataclass
-class MemAdmm:
+class MemAdmm(bcs.Solver):
     """Minimise sum(x log(x / w) - x + w) over 0 <= x <= 1 with A x = y, for the default model w."""
 
     name = "mem_admm"
@@ -36,6 +36,9 @@ class MemAdmm:
         import_module("bcs_mem_admm.run")
         import_module("scipy.special")
 
+    def uses(self, prior: bcs.Prior) -> bool:
+        return prior.default_model is not None
+
     def bid(self, problem: bcs.Problem) -> bcs.Bid | None:
         factorisation = 4 * problem.m * problem.n * min(problem.m, problem.n) / FLOPS
         if problem.n > self.max_n or factorisation > MAX_SETUP_SECONDS:
@@ -53,9 +56,7 @@ class MemAdmm:
             solution = run.solve(self.lam_admm or (problem.noise_std or 0.0) ** 2)
         except bcs.OutOfTime:
             return bcs.Solution(np.minimum(default, 1), info={"outcome": "stopped", "limit": "time"})
-        if not default.all():
-            solution.info["floor"] = self.floor
-        return solution
+        return solution if default.all() else replace(solution, info=solution.info | {"floor": self.floor})
 
 
 @bcs.hookimpl

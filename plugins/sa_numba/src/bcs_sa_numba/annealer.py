@@ -35,7 +35,7 @@ def schedule(sweeps: int, beta_range: tuple[float, ...] | None = None) -> np.nda
 
 
 @dataclass
-class NumbaAnnealer:
+class NumbaAnnealer(bcs.Sampler):
     """Vectorised simulated annealing, with a schedule that follows the model's scale."""
 
     name = "sa_numba"

@@ -20,7 +20,7 @@ NEAR = 0.06  # the share of the bits in which vectors of one basin may differ
 
 
 @dataclass
-class Gibbs:
+class Gibbs(bcs.Solver):
     """Samples the posterior by parallel tempering, and gives each bit its probability."""
 
     name = "gibbs"
@@ -40,8 +40,11 @@ class Gibbs:
 
         compile_kernel()
 
+    def uses(self, prior: bcs.Prior) -> bool:
+        return prior.is_independent
+
     def bid(self, problem: bcs.Problem) -> bcs.Bid | None:
-        if problem.is_integer or problem.long_integers is not None:
+        if problem.is_whole or not self.uses(problem.prior):
             return None
         delay = 0.005 + 4e-7 * problem.n * min(problem.m, problem.n, 200)
         if (problem.noise_std or 0) > LOUD * (problem.sensing.scale * problem.alpha) ** 0.5:
@@ -54,6 +57,7 @@ class Gibbs:
 
         if not problem.sensing.row_norms.any():
             prior = np.full(problem.n, 0.5 if problem.density is None else float(problem.density))
+            prior = prior if problem.default_model is None else problem.fitted_prior.posterior(prior, 0)
             yield bcs.Step(0, bcs.Solution(prior, is_posterior=True, is_settled=True))
             return
         likelihood = Likelihood(problem)
@@ -142,6 +146,7 @@ class _Run:
     def _answer(self, marginals: Marginals, is_settled: bool) -> bcs.Solution:
         likelihood, problem = self.likelihood, self.problem
         density, noise = self.ladders.typical_density_and_noise
+        density = density if likelihood.chances is None else float(likelihood.chances.mean())
         misfit = np.median(np.sum(likelihood.residuals(self.ladders.coldest) ** 2, axis=0))
         is_explained = misfit + likelihood.spare_misfit <= noise * problem.tolerance**2
         return bcs.Solution(

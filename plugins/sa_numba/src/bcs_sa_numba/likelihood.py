@@ -21,8 +21,8 @@ def can_rotate(sensing: bcs.Sensing) -> bool:
 
 
 def is_sparse_enough(sensing: bcs.Sensing) -> bool:
-    if not sensing.is_dense:
-        return sensing.is_sparse and sensing.A.nnz <= MOST_ENTRIES
+    if sensing.entries is None or sensing.is_sparse:
+        return sensing.entries is not None and sensing.entries.size <= MOST_ENTRIES
     sample = sensing.A[:: sensing.m // 32 + 1]
     return np.mean(np.abs(sample) > NEGLIGIBLE * sensing.scale**0.5) * sensing.A.size <= MOST_ENTRIES
 
@@ -37,13 +37,8 @@ class Equations:
         self.unit = sensing.scale**0.5
         self.rotation: np.ndarray | None = None
         if can_rotate(sensing):
-            A = sensing.dense / self.unit
-            A[np.abs(A) < NEGLIGIBLE**2] = 0  # products that underflow are slow
-            is_wide = sensing.m <= sensing.n
-            strengths, vectors = np.linalg.eigh(A @ A.T if is_wide else A.T @ A)
-            kept = strengths > 1e-13 * strengths[-1]
-            self.rotation = vectors[:, kept] if is_wide else A @ (vectors[:, kept] / strengths[kept] ** 0.5)
-            self.B = self.rotation.T @ A
+            self.rotation, values, right, _ = sensing.svd(unit_rows=False)
+            self.B = np.ascontiguousarray(values[:, None] * right)
         else:
             from scipy import sparse
 
@@ -91,6 +86,11 @@ class Likelihood:
 
         margin = 0.1 / (self.n + 1)
         self.density = None if problem.density is None else min(max(problem.density, margin), 1 - margin)
+        # With a default model, each bit's log odds exceed those of the density by its field.
+        self.chances, self.fields = None, np.zeros(self.n)
+        if problem.default_model is not None:
+            self.chances = np.asarray(problem.fitted_prior.chances(self.n))
+            self.density, self.fields = 0.5, self.fields + problem.fitted_prior.log_odds(self.n)
         self.forecast = self._forecast(np.geomspace(SMALLEST_NOISE, 10 * (y @ y / self.m + 1), 64))
         if problem.noise_std:
             noise = max((min(problem.noise_std, most) / equations.unit) ** 2, SMALLEST_NOISE)
@@ -130,6 +130,8 @@ class Likelihood:
         misfits, ones = np.sum(self.residuals(states) ** 2, axis=0), states.sum(axis=0)
         fits = self._log_rest(noises) - 0.5 * (misfits / noises + len(self.y) * np.log(noises))
         priors = ones * np.log(densities) + (self.n - ones) * np.log1p(-densities)
+        if self.chances is not None:
+            priors = (self.fields @ states + np.log1p(-self.chances).sum())[None]
         return np.logaddexp.reduce(fits) + np.logaddexp.reduce(priors)
 
     def _log_rest(self, noises: np.ndarray) -> np.ndarray:
@@ -146,6 +148,9 @@ class Likelihood:
             densities, blur = np.array([self.density]), 0
         squares = (self.y - densities[:, None] * sums) ** 2
         variances = (densities * (1 - densities))[:, None] * strengths + blur
+        if self.chances is not None:
+            squares = (self.y - self.equations.B @ self.chances)[None] ** 2
+            variances = np.mean(self.chances * (1 - self.chances)) * strengths[None]
         log_weights = [
             self.log_density(square[:, None], variance[:, None] + noises, noises)
             for square, variance in zip(squares, variances, strict=True)

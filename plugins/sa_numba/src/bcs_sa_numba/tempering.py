@@ -26,7 +26,8 @@ class Ladders:
     def __init__(self, likelihood: Likelihood, rng: np.random.Generator) -> None:
         self.likelihood, self.rng = likelihood, rng
         self.densities, self.noises = likelihood.forecast.draw(WIDTH, rng)
-        self.states = (rng.random((likelihood.n, WIDTH)) < self.densities).astype(np.float32)
+        chances = self.densities if likelihood.chances is None else likelihood.chances[:, None]
+        self.states = (rng.random((likelihood.n, WIDTH)) < chances).astype(np.float32)
 
         strengths = likelihood.equations.strengths
         whitening = 1 / (strengths + 4 * np.median(self.noises))
@@ -38,6 +39,9 @@ class Ladders:
 
         self._weights, self._residuals = (_aligned((len(strengths), WIDTH)) for _ in range(2))
         self._odds = np.empty((len(self.moves.bits), WIDTH), np.float32)
+        gains, losses = likelihood.fields[self.moves.bits.T]
+        is_swap = np.arange(len(gains)) >= likelihood.n
+        self._fields = (gains - is_swap * losses).astype(np.float32)[:, None]  # of each move
         self._squares = likelihood.residuals(self.states) ** 2
         self._parity = 0
 
@@ -111,9 +115,10 @@ class Ladders:
             *(moves.starts, moves.rows, moves.values, moves.bits),
             self._weights,
             (np.log(self.densities) - np.log1p(-self.densities)).astype(np.float32),
-            np.log(uniform / (1 - uniform)),
+            np.log(uniform / (1 - uniform)) - self._fields,
             *(self.states, self._residuals, self._odds),
         )
+        self._odds += self._fields
         self._squares = np.square(self._residuals, dtype=float)
 
 
