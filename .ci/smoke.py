@@ -1,6 +1,6 @@
 """Touches every solver, selector, theory, reader, executor and plot once, with whatever is installed.
 
-Run it in an empty folder, with tests/ on PYTHONPATH.
+Run it in an empty folder, with plugins/dwave_hybrid/tests on PYTHONPATH.
 """
 
 import os

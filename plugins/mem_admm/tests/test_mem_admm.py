@@ -1,12 +1,10 @@
-"""Maximum entropy's own behaviour. What it shares with basis pursuit is in test_cvxpy_bp.py."""
+"""Maximum entropy's own behaviour. The rest is in tests/solving/test_convex_solvers.py."""
 
 from functools import partial
 
 import cvxpy as cp
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 from scipy.stats import binom
 
 import bcs
@@ -28,13 +26,6 @@ def reference(A, y, default, lam=0.0):
     else:
         cp.Problem(cp.Maximize(entropy), [A @ x == y, x <= 1]).solve(cp.CLARABEL)
     return x.value
-
-
-@given(st.floats(-50, 50), st.floats(1e-3, 1e6), st.floats(1e-12, 1))
-def test_the_prox_is_stationary_or_at_one(field, stiffness, default):
-    x = bcs.entropy_prox(field, stiffness, default)
-    slope = stiffness * x - field + np.log(x / default)
-    assert slope <= 1e-9 if x == 1 else slope == pytest.approx(0, abs=1e-9)
 
 
 @pytest.mark.parametrize("m", [10, 25, 45])

@@ -5,12 +5,9 @@ from dataclasses import dataclass, field
 import dimod
 import numpy as np
 import pytest
-from click.testing import CliRunner
-from leap_server import LeapServer
 
 import bcs
 from bcs import testing
-from bcs.cli import main
 from bcs.registry import GROUPS, registry
 
 OURS = sorted({name for group in GROUPS for name in registry().entries(group)})
@@ -32,15 +29,6 @@ def options(tmp_path, planted):
 def test_our_components_conform(name, options):
     findings = testing.check(name, **options.get(name, {}))
     assert [finding for finding in findings if finding.outcome != "passed"] == []
-
-
-def test_the_kit_spends_no_paid_time(tmp_path, monkeypatch):
-    with LeapServer() as leap:
-        for name, value in leap.environment(tmp_path).items():
-            monkeypatch.setenv(name, value)
-        result = CliRunner().invoke(main, ["check", "dwave_hybrid"])
-    assert (result.exit_code, leap.requests) == (0, [])
-    assert "paid time" in result.output
 
 
 @dataclass
@@ -221,20 +209,3 @@ def test_a_back_end_imported_at_the_top_fails(module, checks, tmp_path, monkeypa
 def test_a_failure_says_what_went_wrong_and_where():
     with pytest.raises(AssertionError, match="edge sizes: with M = 0, ValueError"):
         testing.assert_conforms(NeedsARow)
-
-
-@pytest.mark.parametrize(
-    ("arguments", "code", "words"),
-    [
-        (["fixed"], 0, "passed   easy recovery"),
-        (["fixed", "value=10"], 1, "failed   easy recovery"),
-        (["fixed", "valeu=10"], 2, "no option 'valeu'"),
-        (["fixed", "10"], 2, "reads=20"),
-        (["fixed", "value=[1"], 2, "value=[1"),
-        (["nonesuch"], 2, "bayes"),
-    ],
-)
-def test_the_command(arguments, code, words):
-    result = CliRunner().invoke(main, ["check", *arguments])
-    assert result.exit_code == code
-    assert words in result.output

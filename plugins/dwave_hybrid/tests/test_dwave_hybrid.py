@@ -263,3 +263,8 @@ def test_a_killed_command_collects_its_job_when_run_again(leap, tmp_path):
     assert (code, len(leap.jobs)) == (0, 1)
     assert "recovered" in output
     assert "job-0" in bcs.load(tmp_path / "rows").to_csv()
+
+
+def test_the_conformance_kit_spends_no_paid_time(leap, call):
+    assert "paid time" in call("check dwave_hybrid")
+    assert leap.requests == []

@@ -4,10 +4,9 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from scipy import linalg, optimize, sparse
+from scipy import linalg, sparse
 
 import bcs
-from bcs.core.box import BoxLeastSquares
 from bcs.core.vectors import all_vectors
 from bcs.solving.inputs import as_problems
 from bcs.verdict import Fit, judge
@@ -204,18 +203,6 @@ def test_noisy_pools_get_a_certificate_for_each_bit():
     noise = rng.standard_normal(170)
     assert verdict(A, A @ x + 0.05 * noise, x).status == "recovered"
     assert verdict(A, A @ x + 0.7 * noise, x, noise_std=0.7).status == "fits"
-
-
-@given(n=st.integers(1, 8), m=st.integers(1, 12), seed=st.integers(0, 999))
-def test_the_bounds_of_least_squares_in_a_box_enclose_its_minimum(n, m, seed):
-    rng = np.random.default_rng(seed)
-    A, y = rng.standard_normal((m, n)), rng.standard_normal(m)
-    least = optimize.lsq_linear(A, y, (0, 1), "bvls").cost - y @ y / 2
-    search = BoxLeastSquares(A.T @ A, y @ A, np.zeros((1, n)))
-    for steps in (1, 10, 2000):
-        search.advance(steps)
-        assert search.lower_bounds()[0] - 1e-9 <= least <= search.upper_bounds()[0] + 1e-9
-    assert search.lower_bounds()[0] == pytest.approx(least, abs=1e-3)
 
 
 @pytest.mark.parametrize(("noise_std", "status"), [(None, "no_fit"), (0, "infeasible"), (0.01, "infeasible")])

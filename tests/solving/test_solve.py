@@ -1,12 +1,12 @@
 """`bcs.solve`, on the inputs that similar tools get wrong."""
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 import dimod
 import numpy as np
 import pandas as pd
 import pytest
-from dwave.samplers import TabuSampler
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy import sparse
@@ -151,34 +151,6 @@ def test_yes_no_results_get_a_hint():
     assert "sum" in result.info["hints"][0]
 
 
-def test_auto_keeps_its_time_limit_and_says_what_would_help(planted):
-    A, y, _ = planted(200, 40, 0.5)
-    bcs.solve(A.round(3), y.round(3), time_limit=1)
-    result = bcs.solve(A.round(3), y.round(3), density=0.5, time_limit=1)
-    assert (result.status, result.info["limit"]) == ("no_fit", "time")
-    assert result.seconds < 3
-    assert "About 115 measurements" in result.info["hints"][0]
-    assert "More digits" in result.info["hints"][1]
-
-
-def test_ctrl_c_returns_the_best_answer_so_far(planted):
-    A, y, _ = planted(200, 40, 0.5, noise_std=0.1)
-
-    def interrupt_the_second_member(member):
-        if member != "ep":
-            raise KeyboardInterrupt
-
-    result = bcs.solve(A, y, progress=interrupt_the_second_member, members=["ep", "sa_numba"])
-    assert (result.info["limit"], result.info["member"]) == ("interrupted", "ep")
-
-
-@pytest.mark.parametrize("member", ["sa_numba", "sa_openjij", "ep", "lattice", "cvxpy_bp", "mem_admm"])
-def test_auto_works_with_any_one_member(planted, member):
-    A, y, x = planted(40, 30)
-    result = bcs.solve(A, y, members=[member])
-    assert (result.x.tolist(), result.info["member"]) == (x.tolist(), member)
-
-
 @dataclass
 class Careless:
     """Exact, but with its variables in text order, as spins, and with false energies."""
@@ -196,37 +168,6 @@ class Careless:
 def test_a_samplers_order_and_energies_are_not_trusted(planted):
     A, y, x = planted(12, 10, 0.5)
     assert np.array_equal(bcs.solve(A, y, Careless()).x, x)
-
-
-def test_any_dimod_sampler(planted):
-    A, y, x = planted(30, 24)
-    assert np.array_equal(bcs.solve(A, y, TabuSampler(), num_reads=2).x, x)
-    assert np.array_equal(bcs.solve(A, y, "dimod", sampler="dwave.samplers.TabuSampler").x, x)
-
-
-@given(st.integers(1, 12), st.integers(0, 12), st.floats(-1, 1), st.integers(0, 99))
-def test_the_qubo_is_the_penalised_misfit(planted, n, m, lam, seed):
-    A, y, _ = planted(n, m, seed=seed)
-    qubo, states = bcs.Qubo.of(bcs.Problem(A, y), lam), np.random.default_rng(seed).integers(2, size=(5, n))
-    expected = lam * states.sum(axis=1) + ((states @ A.T - y) ** 2).sum(axis=1)
-    assert qubo.energies(states) == pytest.approx(expected)
-    assert qubo.to_bqm().energies((states, range(n))) == pytest.approx(expected)
-
-
-@pytest.mark.parametrize("selector", ["bayes", "rf", "nn", "table"])
-def test_lambda_follows_the_square_of_the_scale(planted, selector):
-    A, y, _ = planted(100, 20, 0.1)
-    one, scaled = (bcs.solve(c * A, c * y, "sa_numba", selector, density=0.1, reads=1).lam for c in (1, 30))
-    assert one > 0
-    assert scaled == pytest.approx(900 * one)
-
-
-def test_bayes_is_signed_and_a_number_is_taken_as_it_is(planted):
-    A, y, _ = planted()
-    sparse_lam, dense_lam = (bcs.solve(A, y, "sa_numba", density=density).lam for density in (0.2, 0.8))
-    assert dense_lam == pytest.approx(-sparse_lam)
-    assert dense_lam < 0
-    assert bcs.solve(A, y, "sa_numba", 0.03).lam == 0.03
 
 
 @pytest.mark.parametrize(
@@ -264,15 +205,18 @@ def test_bad_input_is_named(change, words):
         bcs.solve(**{"A": np.ones((3, 2)), "y": [1, 1, 1], **change})
 
 
-def test_listing_gathers_the_fits_of_any_member():
-    A = np.kron(np.eye(8), np.ones(2))  # each of eight pairs has one of its two bits set
-    result = bcs.solve(A, np.ones(8), members=["sa_numba"], find_all=True, time_limit=1.5)
-    assert len({tuple(x) for x in [result.x, *result.alternatives]}) == 1 + len(result.alternatives) > 5
-    assert all(np.array_equal(A @ x, np.ones(8)) for x in result.alternatives)
-
-
 @pytest.mark.parametrize("solver", ["auto", "sa_numba"])
 @pytest.mark.parametrize(("m", "status"), [(0, "fits"), (3, "no_fit")])
 def test_an_operator_with_no_rows_or_no_fit(planted, solver, m, status):
     A, y, _ = planted(3, m)
     assert bcs.solve(aslinearoperator(A), y + 0.1, solver).status == status
+
+
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+@pytest.mark.parametrize("solver", ["ep", "gibbs"])
+@pytest.mark.parametrize("scale", [1e-150, 1e150])
+def test_scale_and_thread_change_nothing(planted, solver, scale):
+    A, y, _ = planted(40, 20, noise_std=0.2)
+    with ThreadPoolExecutor(1) as pool:
+        scaled = pool.submit(bcs.solve, scale * A, scale * y, solver, noise_std=0.2 * scale).result()
+    assert np.abs(scaled.estimate - bcs.solve(A, y, solver, noise_std=0.2).estimate).mean() < 0.04

@@ -7,6 +7,8 @@ import numpy as np
 import pytest
 from hypothesis import settings
 
+ROOT = Path(__file__).parent
+
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=30, database=None)
 settings.load_profile("seeded")
 
@@ -14,7 +16,7 @@ settings.load_profile("seeded")
 @pytest.fixture(scope="session")
 def shared():
     """The folder of public data beside the checkout, which users do not have."""
-    folder = Path(__file__).parents[2] / "shared"
+    folder = ROOT.parent / "shared"
     if not folder.is_dir():
         pytest.skip("needs the public data sets in ../shared")
     return folder
@@ -54,7 +56,7 @@ class CommandLine:
         self.folder = folder
         self.environment = {
             **os.environ,
-            "PYTHONPATH": os.pathsep.join([str(folder / "site"), str(Path(__file__).parent)]),
+            "PYTHONPATH": os.pathsep.join([str(folder / "site"), str(ROOT / "tests")]),
         }
         self.install("faulty", "faulty_plugin")
 

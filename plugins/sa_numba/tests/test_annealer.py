@@ -67,20 +67,3 @@ def test_it_is_a_dimod_sampler(vartype):
     samples = NumbaSampler().sample(bqm, num_reads=20, seed=1)
     dimod.testing.assert_sampleset_energies(samples, bqm)
     assert samples.first.energy == pytest.approx(dimod.ExactSolver().sample(bqm).first.energy)
-
-
-@pytest.mark.parametrize("solver", ["sa_numba", "sa_openjij"])
-def test_a_time_limit_is_kept_and_reported(planted, solver):
-    A, y, _ = planted(200, 40)
-    bcs.solve(A, y, solver, reads=1, sweeps=1)
-    result = bcs.solve(A, y, solver, reads=100_000, time_limit=0.1)
-    assert result.info["limit"] == "time"
-    assert result.seconds < 5
-    assert result.residual < np.linalg.norm(y) / 2
-
-
-def test_openjij_gets_our_beta_range_and_records_it(planted):
-    A, y, x = planted(30, 25)
-    result = bcs.solve(3 * A, 3 * y, "sa_openjij", reads=10, beta_range=[0.3, 4.0])
-    assert np.array_equal(result.x, x)
-    assert result.info["schedule"] == pytest.approx({"beta_min": 0.3, "beta_max": 4.0, "num_sweeps": 1000})

@@ -10,7 +10,7 @@ from click.testing import CliRunner
 from bcs.cli import main
 
 KINDS = ("sampler", "solver", "selector", "prior", "theory")
-EXAMPLE = Path(__file__).parents[1] / "examples" / "bcs-milp"
+EXAMPLE = Path(__file__).parents[2] / "examples" / "bcs-milp"
 
 
 def new_plugin(*arguments):

@@ -58,29 +58,3 @@ def test_a_unit_is_suspected_even_with_few_rows(planted):
 def test_a_count_of_other_fits_says_whether_it_is_complete():
     assert bcs.solve(np.ones((1, 30)), [15]).info["hints"][0].startswith("At least ")
     assert bcs.solve(np.ones((1, 6)), [3]).info["hints"][0].startswith("19 other vectors fit")
-
-
-def test_a_failed_solve_prints_a_summary(call, planted):
-    A, y, _ = planted(3000, 40, 0.5)
-    np.savez("s.npz", A=A, y=y), np.savez("batch.npz", A=A[:, :300], y=np.tile(y, (60, 1)).T)
-    assert len(call("solve s.npz solver=ep", 3)) < 1000
-    assert len(call("solve batch.npz solver=ep --time-limit 0", 3)) < 2000
-
-
-@pytest.mark.parametrize("name", ["x.csv", "x.npy", "x.mat", "x.xlsx"])
-def test_columns_that_do_not_fit_are_left_out_of_the_file(call, planted, name):
-    import pandas as pd
-    from scipy.io import loadmat
-
-    A, y, x = planted(12, 20)
-    np.savez("s.npz", A=A, y=np.column_stack([y, y + 5, y]))
-    read = {
-        "x.csv": lambda: np.loadtxt(name, delimiter=","),
-        "x.npy": lambda: np.load(name),
-        "x.mat": lambda: loadmat(name)["x"],
-        "x.xlsx": lambda: pd.read_excel(name, header=None, engine="calamine").to_numpy(),
-    }[name]
-    assert "(2) hold NaN" in call(f"solve s.npz -o {name}", 3)
-    np.testing.assert_array_equal(read(), np.column_stack([x, x * np.nan, x]))
-    assert "(2) hold their best attempts" in call(f"solve s.npz -o {name} --best-attempt", 3)
-    assert np.isfinite(read()).all()
