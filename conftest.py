@@ -1,16 +1,55 @@
 import os
 import subprocess
 import sys
+import time
 from pathlib import Path
+
+# Before numpy loads. Tests run side by side, and idle BLAS threads spin on each other's cores.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 import numpy as np
 import pytest
-from hypothesis import settings
+from hypothesis import HealthCheck, settings
 
 ROOT = Path(__file__).parent
 
-settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=30, database=None)
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    max_examples=30,
+    database=None,
+    suppress_health_check=[HealthCheck.too_slow],
+)
 settings.load_profile("seeded")
+
+
+class Clock:
+    """Simulated time, which passes only when it is read: `tick` seconds with each reading."""
+
+    def __init__(self):
+        self.now, self.tick = time.monotonic(), 0.001
+
+    def in_place_of(self, real):
+        """Only bcs and its plugins are deceived, since libraries time their threads and sockets."""
+
+        def read():
+            if not sys._getframe(1).f_globals.get("__name__", "").startswith("bcs"):
+                return real()
+            self.now += self.tick
+            return self.now
+
+        return read
+
+
+@pytest.fixture(autouse=True)
+def clock():
+    """The time that bcs sees in this process, so a time limit ends at the same step on any machine."""
+    simulated = Clock()
+    with pytest.MonkeyPatch.context() as patch:
+        for name in "monotonic", "perf_counter":
+            patch.setattr(time, name, simulated.in_place_of(getattr(time, name)))
+        yield simulated
 
 
 @pytest.fixture(scope="session")
@@ -69,10 +108,12 @@ class CommandLine:
     def start(self, line, module="bcs", **options):
         words = line.split() if isinstance(line, str) else line
         streams = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+        # Under a limit on the size of files, Python would leave bytecode that is cut short.
+        limited = {"PYTHONDONTWRITEBYTECODE": "1"} if "preexec_fn" in options else {}
         return subprocess.Popen(
             [sys.executable, "-m", module, *words],
             cwd=self.folder,
-            env=self.environment,
+            env=self.environment | limited,
             **streams,
             **options,
         )

@@ -24,5 +24,7 @@ def test_options_are_known_from_parameters_and_signatures(planted, wrap):
 
 def test_any_dimod_sampler(planted):
     A, y, x = planted(30, 24)
-    assert np.array_equal(bcs.solve(A, y, TabuSampler(), num_reads=2).x, x)
-    assert np.array_equal(bcs.solve(A, y, "dimod", sampler="dwave.samplers.TabuSampler").x, x)
+    options = {"num_reads": 2, "timeout": None, "num_restarts": 1}  # by default it stops by the clock
+    assert np.array_equal(bcs.solve(A, y, TabuSampler(), **options).x, x)
+    by_name = bcs.solve(A, y, "dimod", sampler="dwave.samplers.TabuSampler", options=options)
+    assert np.array_equal(by_name.x, x)

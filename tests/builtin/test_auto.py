@@ -65,12 +65,12 @@ assert "numba" not in sys.modules
     subprocess.run([sys.executable, "-c", code], check=True)
 
 
-def test_auto_keeps_its_time_limit_and_says_what_would_help(planted):
+def test_auto_keeps_its_time_limit_and_says_what_would_help(planted, clock):
     A, y, _ = planted(200, 40, 0.5)
-    bcs.solve(A.round(3), y.round(3), time_limit=1)
+    clock.tick = 0.005
     result = bcs.solve(A.round(3), y.round(3), density=0.5, time_limit=1)
     assert (result.status, result.info["limit"]) == ("no_fit", "time")
-    assert result.seconds < 3
+    assert 1 < result.seconds < 1.3
     assert "About 115 measurements" in result.info["hints"][0]
     assert "More digits" in result.info["hints"][1]
 
@@ -93,7 +93,8 @@ def test_auto_works_with_any_one_member(planted, member):
     assert (result.x.tolist(), result.info["member"]) == (x.tolist(), member)
 
 
-def test_listing_gathers_the_fits_of_any_member():
+def test_listing_gathers_the_fits_of_any_member(clock):
+    clock.tick = 0.02
     A = np.kron(np.eye(8), np.ones(2))  # each of eight pairs has one of its two bits set
     result = bcs.solve(A, np.ones(8), members=["sa_numba"], find_all=True, time_limit=1.5)
     assert len({tuple(x) for x in [result.x, *result.alternatives]}) == 1 + len(result.alternatives) > 5

@@ -7,8 +7,9 @@ import pytest
 def test_a_failed_solve_prints_a_summary(call, planted):
     A, y, _ = planted(3000, 40, 0.5)
     np.savez("s.npz", A=A, y=y), np.savez("batch.npz", A=A[:, :300], y=np.tile(y, (60, 1)).T)
-    assert len(call("solve s.npz solver=ep", 3)) < 1000
-    assert len(call("solve batch.npz solver=ep --time-limit 0", 3)) < 2000
+    one, batch = call("solve s.npz solver=ep", 3), call("solve batch.npz solver=ep --time-limit 0", 3)
+    assert "status    no_fit" in one and len(one) < 1000
+    assert "60 no_fit" in batch and len(batch) < 2000
 
 
 @pytest.mark.parametrize("name", ["x.csv", "x.npy", "x.mat", "x.xlsx"])

@@ -47,7 +47,7 @@ def python(tmp_path_factory):
 
 
 def test_new_plugins_and_the_example_pass_their_own_tests(python):
-    assert "7 passed" in python("pytest", "-p", "no:cacheprovider", *KINDS, EXAMPLE / "tests")
+    assert "7 passed" in python("pytest", "-p", "no:cacheprovider", "--noconftest", *KINDS, EXAMPLE / "tests")
 
 
 @pytest.mark.parametrize("command", [["plugins"], ["run", "--help"]])
@@ -61,7 +61,7 @@ def test_new_plugins_work_together(python):
         f"{group}=my_{kind}"
         for group, kind in [("solver", "sampler"), *zip(KINDS[2:], KINDS[2:], strict=True)]
     ]
-    assert "recovered" in python("bcs", "run", *choices, "problem.n=20", "problem.alpha=0.9")
+    assert "recovered: exact" in python("bcs", "run", *choices, "problem.n=20", "problem.alpha=0.9")
 
 
 @pytest.mark.parametrize("name", ["Tabu", "2opt", "../up", "a b", "", "null", "auto", "framework", "suite"])

@@ -1,4 +1,4 @@
-"""Deadlines and Ctrl-C. Time is simulated, by a context that expires after some looks at it."""
+"""Deadlines and Ctrl-C, for work in blocks and for calls in a child process."""
 
 import math
 import os
@@ -14,6 +14,8 @@ import bcs
 
 @dataclass
 class Fuse(bcs.Context):
+    """Expires after so many looks at it."""
+
     looks: int = 0
 
     @property

@@ -19,6 +19,8 @@ SOLVERS = ["sa_numba", "sa_openjij", "dwave_hybrid", "dimod", "cvxpy_bp", "mem_a
 
 @dataclass
 class Fuse(bcs.Context):
+    """Expires after so many looks at it."""
+
     looks: int = 0
 
     @property
@@ -43,18 +45,24 @@ def test_a_large_problem_without_time_gets_the_density(planted, name):
 def test_the_deadline_may_fall_between_any_two_blocks(planted, monkeypatch, name, noise_std):
     monkeypatch.setattr(stopping, "BLOCK_SECONDS", 1e-6)
     A, y, _ = planted(20, 8, noise_std=0.05)
-    for looks in range(60):
-        estimate = solve(name, bcs.Problem(A, y, 0.3, noise_std), Fuse(looks=looks)).estimate
-        assert np.all(np.abs(estimate - 0.5) <= 0.5)
+    found = [solve(name, bcs.Problem(A, y, 0.3, noise_std), Fuse(looks=looks)) for looks in range(60)]
+    assert all(np.all(np.abs(solution.estimate - 0.5) <= 0.5) for solution in found)
+    assert found[0].info["limit"] == "time"
+    first, last = (np.linalg.norm(A @ found[k].estimate - y) for k in (0, -1))
+    assert last < first
 
 
 @pytest.mark.parametrize("name", SOLVERS[1:])
 def test_a_child_gives_the_same_answer(planted, monkeypatch, name):
     A, y, _ = planted(40, 12)
-    here = solve(name, bcs.Problem(A, y, 0.3), bcs.Context())
+    calls, call = [], stopping._Child.call
+    monkeypatch.setattr(stopping._Child, "call", lambda *args: calls.append(1) or call(*args))
+    here = bcs.solve(A, y, name, density=0.3)
+    assert not calls
     monkeypatch.setattr(stopping, "LONGEST_CALL", -1)
     monkeypatch.setattr("bcs.builtin.any_dimod.LONGEST_CALL", -1)
-    assert solve(name, bcs.Problem(A, y, 0.3), bcs.Context()).estimate == pytest.approx(here.estimate)
+    assert bcs.solve(A, y, name, density=0.3).estimate == pytest.approx(here.estimate)
+    assert calls
 
 
 GUEST = """
@@ -87,10 +95,10 @@ def test_solvers_work_in_a_thread_and_leave_the_host_as_it_was():
 
 
 @pytest.mark.parametrize("solver", ["sa_numba", "sa_openjij"])
-def test_a_time_limit_is_kept_and_reported(planted, solver):
+def test_a_time_limit_is_kept_and_reported(planted, clock, solver):
     A, y, _ = planted(200, 40)
-    bcs.solve(A, y, solver, reads=1, sweeps=1)
-    result = bcs.solve(A, y, solver, reads=100_000, time_limit=0.1)
+    clock.tick = 0.1
+    result = bcs.solve(A, y, solver, reads=100_000, time_limit=1.2, threads=1)
     assert result.info["limit"] == "time"
-    assert result.seconds < 5
+    assert 1.2 < result.seconds < 3
     assert result.residual < np.linalg.norm(y) / 2

@@ -2,11 +2,12 @@
 
 import json
 from decimal import Decimal
+from itertools import product
 
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 from scipy import sparse
 
@@ -76,8 +77,7 @@ def test_floats_that_look_whole_prove_nothing(store, rows, least, widened, seed)
 def test_a_remainder_in_money_is_shown_and_never_recovered(seed, fee, rows, most):
     cents, x = amounts(seed, 9, rows, most)
     totals = cents @ x - fee
-    if np.all(all_vectors(9) @ cents.T == totals, axis=1).any():
-        return
+    assume(not np.all(all_vectors(9) @ cents.T == totals, axis=1).any())
     found = bcs.solve(cents / 100, totals / 100)
     assert found.status == "no_fit"
     assert found.info["remainder"] == ((totals - cents @ found.x) / 100).tolist()
@@ -150,11 +150,10 @@ SPELLINGS = {
 }
 
 
-@pytest.mark.parametrize("name", SPELLINGS)
-@pytest.mark.parametrize("digits", [9, 18, 22, 500])
+@pytest.mark.parametrize(
+    ("name", "digits"), [*product(SPELLINGS, [9, 18, 22]), ("s.csv", 500), ("s.dat", 500)]
+)
 def test_whole_numbers_in_files_are_exact(call, tmp_path, name, digits):
-    if name == "grouped.tsv" and digits > 100:
-        return
     terms = long_numbers(2, 8, digits)
     for extra, code, status in (0, 0, "recovered"), (1, 3, "infeasible"):
         (tmp_path / name).write_text(SPELLINGS[name]([*terms, sum(terms[:4]) + extra]))

@@ -32,8 +32,7 @@ CAUSES = {
 
 @pytest.mark.parametrize("words", CAUSES)
 @pytest.mark.parametrize(("n", "m", "mean"), [(20, 60, 0), (80, 60, 0), (30, 100, 0.2)])
-def test_the_cause_is_named(planted, monkeypatch, words, n, m, mean):
-    monkeypatch.setattr("bcs.solving.advice.DIAGNOSIS_SECONDS", 60)
+def test_the_cause_is_named(planted, words, n, m, mean):
     A, _, x = planted(n, m, 0.4)
     assert words in hint(A + mean, CAUSES[words](A + mean, (A + mean) @ x))
 
@@ -41,6 +40,7 @@ def test_the_cause_is_named(planted, monkeypatch, words, n, m, mean):
 @pytest.mark.parametrize("seed", range(5))
 def test_no_cause_is_invented(planted, seed):
     told = hint(*planted(60, 45, 0.5, seed, noise_std=0.3)[:2])
+    assert "noise" in told
     assert "would fit" not in told
     assert "disagree" not in told
 

@@ -75,7 +75,6 @@ def test_whole_numbers_never_get_all_zeros(found):
 @pytest.mark.parametrize("factorised", [True, False])
 @pytest.mark.parametrize("told", [0.1, None])
 def test_the_last_resort_is_as_good_as_ridge_regression(planted, monkeypatch, form, factorised, told):
-    monkeypatch.setattr(ridge, "SLACK", np.inf)
     monkeypatch.setattr(ridge, "MOST_WORK", ridge.MOST_WORK * factorised)
     rng = np.random.default_rng(0)
     A, X = planted(100, 50)[0] + 0.1, (rng.random((100, 60)) < 0.3).astype(float)

@@ -216,7 +216,8 @@ def test_an_operator_with_no_rows_or_no_fit(planted, solver, m, status):
 @pytest.mark.parametrize("solver", ["ep", "gibbs"])
 @pytest.mark.parametrize("scale", [1e-150, 1e150])
 def test_scale_and_thread_change_nothing(planted, solver, scale):
-    A, y, _ = planted(40, 20, noise_std=0.2)
+    A, y, x = planted(40, 20, noise_std=0.2)
     with ThreadPoolExecutor(1) as pool:
         scaled = pool.submit(bcs.solve, scale * A, scale * y, solver, noise_std=0.2 * scale).result()
     assert np.abs(scaled.estimate - bcs.solve(A, y, solver, noise_std=0.2).estimate).mean() < 0.04
+    assert np.mean((scaled.estimate - x) ** 2) < 0.8 * np.var(x)

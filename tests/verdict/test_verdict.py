@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 from scipy import linalg, sparse
 
@@ -31,16 +31,24 @@ MATRICES = {
 
 
 @pytest.mark.parametrize("kind", MATRICES)
-@settings(max_examples=40)
-@given(m=st.integers(1, 12), seed=st.integers(0, 10**6))
-def test_recovered_means_unique(kind, m, seed):
-    rng = np.random.default_rng(seed)
-    A, x = MATRICES[kind](rng, m, 16), rng.integers(2, size=16) * 1.0
-    everything = np.arange(2**16)[:, None] >> np.arange(16) & 1
-    fits = np.count_nonzero(np.all(np.abs(everything @ A.T - A @ x) <= 1e-13 * np.abs(A).max(axis=1), axis=1))
-    assert verdict(A, A @ x, x).status in ({"fits"} if fits > 1 else {"fits", "recovered"})
-    if np.count_nonzero(np.abs(everything @ A.T - A @ x).max(axis=1) <= 1e-6) == 1:
-        assert verdict(A, A @ x, x, exact=True).status == "recovered"
+def test_recovered_means_unique_and_unique_means_recovered(kind):
+    everything, rng = all_vectors(16), np.random.default_rng(0)
+    unique = ambiguous = 0
+    for m in [*range(1, 13)] * 3 + [16, 24, 32] * 2:
+        A, x = MATRICES[kind](rng, m, 16), rng.integers(2, size=16) * 1.0
+        x = np.maximum(x, x[::-1]) if m > 12 else x  # cosines cannot tell x from its mirror image
+        gaps = np.abs(A @ everything.T - (A @ x)[:, None])
+        fits = np.all(gaps <= 1e-13 * np.abs(A).max(axis=1, keepdims=True), axis=0)
+        status = verdict(A, A @ x, x).status
+        if np.count_nonzero(fits) > 1:
+            ambiguous += 1
+            assert status == "fits"
+        elif np.count_nonzero(gaps.max(axis=0) <= 1e-6) == 1:
+            unique += 1
+            assert status == verdict(A, A @ x, x, exact=True).status == "recovered"
+        else:
+            assert status.is_fit
+    assert unique >= 3 and ambiguous >= 3
 
 
 @pytest.mark.parametrize(("n", "columns"), [(100, 2), (100, 3), (101, 4), (1000, 3), (3000, 2)])
@@ -86,8 +94,10 @@ def test_the_precision_decides_how_many_rows_prove_enough(planted, m, store, sta
 )
 def test_a_few_wrong_bits_are_never_recovered(planted, n, wrong, noise_std, is_known, seed):
     A, y, x = planted(n, n * 3 // 4, 0.5, seed, noise_std)
+    told = noise_std if is_known else None
+    assert verdict(A, y, x, noise_std=told).status in ({"recovered", "fits"} if noise_std else {"recovered"})
     x[:wrong] = 1 - x[:wrong]
-    assert verdict(A, y, x, noise_std=noise_std if is_known else None).status != "recovered"
+    assert verdict(A, y, x, noise_std=told).status != "recovered"
 
 
 def test_a_sparse_system_needs_a_certificate():
@@ -101,6 +111,15 @@ def test_a_solvers_word_is_not_taken(planted):
     A, y, x = planted()
     claim = bcs.Solution(x, alternatives=[1 - x, x, x / 2])
     assert judge(Fit(bcs.Problem(A, y), x), claim).alternatives == []
+
+
+def test_a_solvers_second_fit_is_kept_if_it_is_one(planted):
+    A, _, x = planted(100, 10)
+    other = np.abs(x - (np.arange(100) < 50))
+    A -= np.outer(A @ (other - x), other - x) / 50
+    found = judge(Fit(bcs.Problem(A, A @ x), x), bcs.Solution(x, alternatives=[1 - x, other]))
+    assert found.status == "fits"
+    assert np.array_equal(found.alternatives, [other])
 
 
 @given(st.integers(1, 300))

@@ -70,14 +70,14 @@ def test_local_finds_the_ground_state(planted, n, m, seed, scale):
     assert found == pytest.approx(dimod.ExactSolver().sample(qubo.to_bqm()).first.energy, abs=1e-9 * scale**2)
 
 
-def test_local_is_seeded_and_stops_at_the_deadline(planted):
+def test_local_is_seeded_and_stops_at_the_deadline(planted, clock):
     A, y, _ = planted(n=120, m=20)
     qubo = bcs.Qubo.of(bcs.Problem(A, y), 0.01)
     sampler = DWaveHybrid(backend="local", rounds=1)
     first, again, other = (sample(sampler, qubo, bcs.Context(seed)).record.sample for seed in (1, 1, 2))
     assert np.array_equal(first, again)
     assert not np.array_equal(first, other)
-    hurried = sample(DWaveHybrid(backend="local", rounds=1000), qubo, bcs.Context(deadline=time.monotonic()))
+    hurried = sample(DWaveHybrid(backend="local", rounds=1000), qubo, bcs.Context(deadline=clock.now))
     assert hurried.info["limit"] == "time"
     assert hurried.info["searches"] < 20
 
@@ -132,11 +132,11 @@ def test_broken_settings_are_an_error_that_does_not_quote_them(leap, easy, tmp_p
     assert "dwave.conf" in failure(easy[0])
 
 
-def test_nothing_is_submitted_that_costs_more_or_takes_longer_than_allowed(leap, easy):
+def test_nothing_is_submitted_that_costs_more_or_takes_longer_than_allowed(leap, easy, clock):
     leap.minimum_seconds = 4.5
     assert "solver.seconds=5" in failure(easy[0])
     with pytest.raises(bcs.InputError, match="time_limit"):
-        sample(DWaveHybrid(seconds=5), easy[0], bcs.Context(deadline=time.monotonic() + 1))
+        sample(DWaveHybrid(seconds=5), easy[0], bcs.Context(deadline=clock.now + 1))
     assert not leap.jobs
     assert sample(DWaveHybrid(seconds=5), easy[0], bcs.Context()).info["charge_time"] == 5_000_000
 
@@ -159,7 +159,7 @@ def test_nothing_is_submitted_that_costs_more_or_takes_longer_than_allowed(leap,
 def test_a_retry_submits_again_only_if_no_answer_can_come(leap, easy, fault, value, words, jobs_in_all):
     healthy = getattr(leap, fault)
     setattr(leap, fault, value)
-    assert words in failure(easy[0], timeout=0.2 if value == "IN_PROGRESS" else 30)
+    assert words in failure(easy[0], timeout=0.01 if value == "IN_PROGRESS" else 200)
     setattr(leap, fault, healthy)
     assert np.array_equal(best(sample(DWaveHybrid(), easy[0], bcs.Context())), easy[1])
     assert len(leap.jobs) == jobs_in_all

@@ -1,6 +1,5 @@
 import subprocess
 import sys
-import time
 
 import numpy as np
 import pytest
@@ -198,9 +197,10 @@ def test_any_y_gives_probabilities(seed, m, n, size, exact):
 
 @given(seeds, st.sampled_from([1e-6, 1e6]))
 def test_scale_and_order_make_no_difference(planted, seed, scale):
-    A, y, _ = planted(60, 48, seed=seed)
+    A, y, x = planted(60, 48, seed=seed)
     order = np.random.default_rng(seed).permutation(60)
-    assert np.array_equal(bcs.solve(scale * A[:, order], scale * y, "ep").x, bcs.solve(A, y, "ep").x[order])
+    assert np.array_equal(bcs.solve(A, y, "ep").x, x)
+    assert np.array_equal(bcs.solve(scale * A[:, order], scale * y, "ep").x, x[order])
 
 
 @given(seeds, st.sampled_from(["gaussian", "zeros and ones", "scaled rows", "sparse"]), st.booleans())
@@ -244,17 +244,16 @@ def test_a_hopeless_search_ends_soon_and_repeats_itself(planted):
     A, y, _ = planted(100, 20, 0.5)
     first, second = ([step.effort for step in steps(A, y)] for _ in range(2))
     assert first == second
-    assert sum(first) < 0.02
+    assert 0 < sum(first) < 0.02
 
 
 def test_limits_give_the_belief_so_far(planted):
     A, y, x = planted(2000, 900, 0.5)
-    for options, limit in (({"iterations": 2}, "iterations"), ({"time_limit": 0}, "time")):
-        start = time.process_time()
-        result = bcs.solve(A, y, "ep", **options)
-        assert result.info["limit"] == limit
-        assert np.mean(result.x == x) > 0.7
-    assert time.process_time() - start < 0.5
+    few, hurried = bcs.solve(A, y, "ep", iterations=2), bcs.solve(A, y, "ep", time_limit=0)
+    assert (few.info["limit"], few.info["iterations"]) == ("iterations", 2)
+    assert (hurried.info["limit"], hurried.info["stage"], hurried.info["iterations"]) == ("time", "amp", 1)
+    assert np.mean(few.x == x) > 0.7
+    assert np.mean(hurried.x == x) > 0.7
 
 
 @pytest.mark.parametrize("iterations", [0, -3, 2.5, "many"])

@@ -4,7 +4,6 @@ import signal
 import subprocess
 import sys
 import textwrap
-import time
 
 import numpy as np
 import pytest
@@ -18,7 +17,7 @@ import bcs
 def recovers(seed=0):
     A = np.random.default_rng(seed).standard_normal((8, 80))
     x = np.arange(80) % 2
-    return np.array_equal(bcs.solve(A, A @ x, solver="lattice").x, x)
+    return np.array_equal(bcs.solve(A, A @ x, solver="lattice", time_limit=200).x, x)
 
 def in_thread(call):
     with ThreadPoolExecutor(1) as pool:
@@ -116,19 +115,20 @@ def test_ctrl_c_gives_the_best_answer_so_far():
         on_reduction(6, lambda: send(signal.SIGINT))
         A = np.random.default_rng(0).standard_normal((4, 100))
         y = A[:, ::2].sum(axis=1)
-        result = bcs.solve(A, y, solver="lattice")
+        result = bcs.solve(A, y, solver="lattice", time_limit=200)
         assert result.info["limit"] == "interrupted" and result.residual < np.linalg.norm(y)
     """)
 
 
-def test_the_command_survives_hang_ups_under_nohup(cli, planted):
+def test_the_command_survives_hang_ups_under_nohup(tmp_path, planted):
+    """One comes with every import, which is when a library takes signals over, and one in the search."""
     A, y, x = planted(100, 7, 0.5)
-    np.savez(cli.folder / "system.npz", A=A, y=y)
-    ignore = lambda: signal.signal(signal.SIGHUP, signal.SIG_IGN)  # noqa: E731
-    process = cli.start("solve system.npz -o x.npy solver=lattice", preexec_fn=ignore)
-    while process.poll() is None:
-        process.send_signal(signal.SIGHUP)
-        time.sleep(0.005)
-    output = process.communicate()
-    assert process.returncode == 0, output
-    assert np.array_equal(np.load(cli.folder / "x.npy").ravel(), x)
+    np.savez(tmp_path / "system.npz", A=A, y=y)
+    script = """
+        sys.addaudithook(lambda event, _: event == "import" and send(signal.SIGHUP))
+        on_reduction(2, lambda: send(signal.SIGHUP))
+        from bcs.cli import main
+        main("solve system.npz -o x.npy solver=lattice --time-limit 200".split())
+    """
+    host(script, cwd=tmp_path, preexec_fn=lambda: signal.signal(signal.SIGHUP, signal.SIG_IGN))
+    assert np.array_equal(np.load(tmp_path / "x.npy").ravel(), x)

@@ -43,7 +43,7 @@ def test_sparse_and_dense_signals_need_fewer_still(planted, m, ones):
 @pytest.mark.parametrize(("m", "noise", "stated"), [(45, 0.02, 0.02), (45, 0.02, None), (20, 1e-4, None)])
 def test_recovers_under_noise(planted, m, noise, stated):
     A, y, x = planted(100, m, 0.5, noise_std=noise)
-    assert np.array_equal(solve(A, y, noise_std=stated, time_limit=10).x, x)
+    assert np.array_equal(solve(A, y, noise_std=stated).x, x)
 
 
 def test_recovers_past_the_dimension_where_double_precision_fails(planted):
@@ -81,7 +81,9 @@ def test_no_warning_leaks(seed, n, m, store, noise):
     rng = np.random.default_rng(seed)
     A = rng.standard_normal((m, n)) * 10 ** rng.uniform(-9, 9, (m, 1)) * 10 ** rng.uniform(-3, 3, n)
     y = A @ (rng.random(n) < rng.random()) + rng.integers(2) * 10.0**noise * rng.standard_normal(m)
-    total_effort(STORES[store](A), STORES[store](y), 0.1)
+    taken = list(steps(STORES[store](A), STORES[store](y), 0.1))
+    assert taken
+    assert all(np.isfinite(step.solution.estimate).all() for step in taken if step.solution)
 
 
 def test_a_nearly_right_start_is_corrected_early(planted):

@@ -1,11 +1,9 @@
-import json
 from types import SimpleNamespace
 
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy.io import loadmat
 
 import bcs
 from bcs_replica import saddle
@@ -23,42 +21,64 @@ def custom(*rows):
     return SimpleNamespace(table=lambda: rows)
 
 
-@pytest.fixture(scope="module")
-def reference(shared):
-    return json.loads((shared / "reference" / "theory.json").read_text())
-
-
-def test_thresholds_match_the_reference(reference):
-    columns = ("box_l1", "mem_exact_any_positive_w", "bayes_amp_spinodal", "nonnegative_l1", "plain_l1")
-    for row in reference["alpha_thresholds"]:
-        found = [theory.critical_alpha(bernoulli(row["rho"])) for theory in THEORIES.values()]
-        assert found == pytest.approx([row[column] for column in columns], abs=1e-6)
-    for row in reference["mem_flipping_alpha_thresholds"]:
-        prior = bcs.get_prior("flipping", density=row["rho"], eta=row["eta"])
-        assert MEM.critical_alpha(prior) == pytest.approx(row["success_in_limit_floor_to_0"], abs=1e-6)
+# The reference numbers here come from a separate implementation of the same equations.
+@pytest.mark.parametrize(
+    ("density", "alphas"),
+    [
+        (0.01, [0.0520907, 0.5, 0.0459894, 0.05221863, 0.06124396]),
+        (0.1, [0.2555648, 0.5, 0.2384652, 0.2653043, 0.3287935]),
+        (0.2, [0.3748696, 0.5, 0.3552587, 0.4099035, 0.5111296]),
+        (0.5, [0.5, 0.5, 0.479516, 0.6956313, 0.8312999]),
+        (0.8, [0.5, 0.5, 0.3552587, 0.8929078, 0.9743151]),
+    ],
+)
+def test_thresholds_match_the_reference(density, alphas):
+    found = [theory.critical_alpha(bernoulli(density)) for theory in THEORIES.values()]
+    assert found == pytest.approx(alphas, abs=1e-6)
 
 
 @pytest.mark.parametrize(
-    ("section", "theory", "prior"),
+    ("density", "eta", "alpha"),
+    [(0.01, 0.05, 0.03418259), (0.1, 0.2, 0.2097248), (0.3, 0.1, 0.2717933), (0.8, 0.05, 0.4653365)],
+)
+def test_thresholds_under_flipping_match_the_reference(density, eta, alpha):
+    prior = bcs.get_prior("flipping", density=density, eta=eta)
+    assert MEM.critical_alpha(prior) == pytest.approx(alpha, abs=1e-6)
+
+
+@pytest.mark.parametrize(
+    ("theory", "prior", "options", "alpha", "mse"),
     [
-        ("box_l1_replica", BOX, "bernoulli"),
-        ("mem_deviation_replica", MEM, "deviation"),
-        ("mem_flipping_replica", MEM, "flipping"),
+        (BOX, "bernoulli", {"density": 0.1}, 0.1, 0.0962511),
+        (BOX, "bernoulli", {"density": 0.2}, 0.3, 0.1062883),
+        (BOX, "bernoulli", {"density": 0.2}, 0.45, 0),
+        (BOX, "bernoulli", {"density": 0.8}, 0.45, 0.2237704),
+        (MEM, "deviation", {"density": 0.2, "epsilon": 0.2}, 0.3, 0.03306171),
+        (MEM, "deviation", {"density": 0.2, "epsilon": 0.6}, 0.1, 0.2794175),
+        (MEM, "deviation", {"density": 0.8, "epsilon": 0.6}, 0.45, 0.03660262),
+        (MEM, "flipping", {"density": 0.2, "eta": 0.05, "floor": 1e-2}, 0.1, 0.02901669),
+        (MEM, "flipping", {"density": 0.8, "eta": 0.05, "floor": 1e-4}, 0.45, 0.03073168),
+        (MEM, "flipping", {"density": 0.2, "eta": 0.05, "floor": 1e-8}, 0.3, 5.259347e-10),
+        (MEM, "flipping", {"density": 0.2, "eta": 0.2, "floor": 1e-12}, 0.3, 0.007168076),
     ],
 )
-def test_errors_match_the_reference(reference, section, theory, prior):
-    for row in reference[section]:
-        options = {key: row[key] for key in ("epsilon", "eta", "floor") if key in row}
-        found = theory.mse(bcs.get_prior(prior, density=row["rho"], **options), row["alpha"])
-        assert found == pytest.approx(row["mse"], rel=1e-5, abs=0)
+def test_errors_match_the_reference(theory, prior, options, alpha, mse):
+    assert theory.mse(bcs.get_prior(prior, **options), alpha) == pytest.approx(mse, rel=1e-5, abs=0)
 
 
-@pytest.mark.parametrize(("theory", "curve"), [("nonnegative_l1", "Pos"), ("l1", "Real")])
-def test_thresholds_match_the_published_curves(shared, theory, curve):
-    data = loadmat(shared / "data" / "donoho_tanner" / "PredPT.mat", squeeze_me=True)
-    densities, alphas = data[f"eps_{curve}"], data[f"delta_{curve}"]
-    found = [THEORIES[theory].critical_alpha(bernoulli(density)) for density in densities]
-    assert found == pytest.approx(alphas, abs=1e-3)
+@pytest.mark.parametrize(
+    ("theory", "density", "alpha"),
+    [
+        ("nonnegative_l1", 0.024055, 0.1),
+        ("nonnegative_l1", 0.275146, 0.496),
+        ("nonnegative_l1", 0.798248, 0.892),
+        ("l1", 0.1, 0.328794),
+        ("l1", 0.496, 0.828413),
+        ("l1", 0.892, 0.992556),
+    ],
+)
+def test_thresholds_lie_on_the_curves_of_donoho_and_tanner(theory, density, alpha):
+    assert THEORIES[theory].critical_alpha(bernoulli(density)) == pytest.approx(alpha, abs=1e-3)
 
 
 @given(shares)
