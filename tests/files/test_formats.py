@@ -192,7 +192,9 @@ def test_equations(tmp_path):
 
 def test_public_data(shared):
     data = shared / "data"
-    for path in (data / "qoblib").glob("*.dat"):
+    paths = list((data / "qoblib").glob("*.dat"))
+    assert paths
+    for path in paths:
         m, system = int(path.name[3:5]), files.read_system(path)
         assert system.A.shape == (m, 10 * (m - 1))
         assert np.all(np.abs(system.y / system.A.sum(axis=1) - 0.5) < 0.25)

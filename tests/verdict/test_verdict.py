@@ -127,6 +127,8 @@ def test_the_shells_cover_every_distance(n):
     from math import comb, log
 
     starts, bounds = shells(n)
+    assert starts[0] == 1
+    assert bounds[0] <= log(4 * n)  # the first band holds the n single flips
     for start, end, bound in zip(starts, [*starts[1:], n + 1], bounds, strict=True):
         assert log(sum(comb(n, h) for h in range(start, end))) <= bound + 1e-9
 

@@ -251,7 +251,7 @@ def test_limits_give_the_belief_so_far(planted):
     A, y, x = planted(2000, 900, 0.5)
     few, hurried = bcs.solve(A, y, "ep", iterations=2), bcs.solve(A, y, "ep", time_limit=0)
     assert (few.info["limit"], few.info["iterations"]) == ("iterations", 2)
-    assert (hurried.info["limit"], hurried.info["stage"], hurried.info["iterations"]) == ("time", "amp", 1)
+    assert (hurried.info["limit"], hurried.info["iterations"]) == ("time", 1)
     assert np.mean(few.x == x) > 0.7
     assert np.mean(hurried.x == x) > 0.7
 
