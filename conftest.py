@@ -10,6 +10,7 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 import numpy as np
 import pytest
 from hypothesis import HealthCheck, settings
+from hypothesis.internal.conjecture import providers
 
 ROOT = Path(__file__).parent
 
@@ -22,6 +23,9 @@ settings.register_profile(
     suppress_health_check=[HealthCheck.too_slow],
 )
 settings.load_profile("seeded")
+# Hypothesis also draws the numbers written in whichever of our modules are loaded, and has no setting to stop
+# that. Its examples would change with the order of the tests, and with the way that bcs is installed.
+providers._get_local_constants = lambda: providers._local_constants
 
 
 class Clock:

@@ -84,6 +84,13 @@ def test_a_remainder_in_money_is_shown_and_never_recovered(seed, fee, rows, most
     assert bcs.solve(cents / 100, totals / 100, exact=True).status == "infeasible"
 
 
+@pytest.mark.xfail(reason="a lone total that happens to be a float32 is taken to be rounded", strict=True)
+def test_a_remainder_is_shown_when_the_total_is_a_float32_by_chance():
+    cents, x = amounts(210, 9, most=10**9)
+    assert (cents @ x - 3) / 100 == 4149711.25
+    assert bcs.solve(cents / 100, [4149711.25]).status == "no_fit"
+
+
 def test_one_short_row_among_many_is_not_rounding():
     cents, x = amounts(0, 12, rows=12)
     found = bcs.solve(cents / 100, (cents @ x - 2 * (np.arange(12) == 4)) / 100)
