@@ -1,6 +1,7 @@
 """Which of a search's findings is the answer, and the answer of a search that found nothing."""
 
 from dataclasses import dataclass
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -9,13 +10,16 @@ from scipy.sparse.linalg import aslinearoperator
 
 import bcs
 from bcs.solving import ridge
-from bcs.solving.searching import drive
+from bcs.solving.method import Method
+from bcs.solving.pipeline import solve_one
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 
 
 def driven(problem, *solutions, **conditions):
-    return drive((bcs.Step(0, solution) for solution in solutions), problem, bcs.Context(**conditions))
+    steps = [bcs.Step(0, solution) for solution in solutions]
+    solver = SimpleNamespace(name="listed", search=lambda problem, ctx: steps)
+    return solve_one(Method(solver, None, None), problem, bcs.Context(**conditions))
 
 
 def ridge_errors(A, Y, X, noise_std):
@@ -75,7 +79,6 @@ def test_whole_numbers_never_get_all_zeros(found):
 @pytest.mark.parametrize("factorised", [True, False])
 @pytest.mark.parametrize("told", [0.1, None])
 def test_the_last_resort_is_as_good_as_ridge_regression(planted, monkeypatch, form, factorised, told):
-    monkeypatch.setattr(ridge, "SLACK", np.inf)
     monkeypatch.setattr(ridge, "MOST_WORK", ridge.MOST_WORK * factorised)
     rng = np.random.default_rng(0)
     A, X = planted(100, 50)[0] + 0.1, (rng.random((100, 60)) < 0.3).astype(float)

@@ -1,20 +1,73 @@
 import os
 import subprocess
 import sys
+import time
 from pathlib import Path
+
+# Before numpy loads. Tests run side by side, and idle BLAS threads spin on each other's cores.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 import numpy as np
 import pytest
-from hypothesis import settings
+from hypothesis import HealthCheck, settings
+from hypothesis.internal.conjecture import providers
 
-settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=30, database=None)
+ROOT = Path(__file__).parent
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    max_examples=30,
+    database=None,
+    suppress_health_check=[HealthCheck.too_slow],
+)
 settings.load_profile("seeded")
+# Hypothesis also draws the numbers written in whichever of our modules are loaded, and has no setting to stop
+# that. Its examples would change with the order of the tests, and with the way that bcs is installed.
+providers._get_local_constants = lambda: providers._local_constants
+
+
+class Clock:
+    """Simulated time, which passes only when it is read: `tick` seconds with each reading."""
+
+    def __init__(self):
+        self.now, self.tick = time.monotonic(), 0.001
+
+    def in_place_of(self, real):
+        """Only bcs and its plugins are deceived, since libraries time their threads and sockets."""
+
+        def read():
+            if not sys._getframe(1).f_globals.get("__name__", "").startswith("bcs"):
+                return real()
+            self.now += self.tick
+            return self.now
+
+        return read
+
+
+@pytest.fixture(autouse=True)
+def clock():
+    """The time that bcs sees in this process, so a time limit ends at the same step on any machine."""
+    simulated = Clock()
+    with pytest.MonkeyPatch.context() as patch:
+        for name in "monotonic", "perf_counter":
+            patch.setattr(time, name, simulated.in_place_of(getattr(time, name)))
+        yield simulated
+
+
+@pytest.fixture(autouse=True)
+def _no_member_fails(caplog):
+    """`auto` goes on without a member that raises, which would hide a fault in one of ours."""
+    yield
+    dropped = [each.getMessage() for each in caplog.get_records("call") if "auto goes on without" in each.msg]
+    assert [message for message in dropped if "without bad:" not in message] == []
 
 
 @pytest.fixture(scope="session")
 def shared():
     """The folder of public data beside the checkout, which users do not have."""
-    folder = Path(__file__).parents[2] / "shared"
+    folder = ROOT.parent / "shared"
     if not folder.is_dir():
         pytest.skip("needs the public data sets in ../shared")
     return folder
@@ -54,7 +107,7 @@ class CommandLine:
         self.folder = folder
         self.environment = {
             **os.environ,
-            "PYTHONPATH": os.pathsep.join([str(folder / "site"), str(Path(__file__).parent)]),
+            "PYTHONPATH": os.pathsep.join([str(folder / "site"), str(ROOT / "tests")]),
         }
         self.install("faulty", "faulty_plugin")
 
@@ -67,10 +120,12 @@ class CommandLine:
     def start(self, line, module="bcs", **options):
         words = line.split() if isinstance(line, str) else line
         streams = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+        # Under a limit on the size of files, Python would leave bytecode that is cut short.
+        limited = {"PYTHONDONTWRITEBYTECODE": "1"} if "preexec_fn" in options else {}
         return subprocess.Popen(
             [sys.executable, "-m", module, *words],
             cwd=self.folder,
-            env=self.environment,
+            env=self.environment | limited,
             **streams,
             **options,
         )
