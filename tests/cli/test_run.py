@@ -56,7 +56,7 @@ def test_a_multirun_is_one_table_with_the_rows_of_a_sweep(cli, call, launcher):
         ("run problem=image problem.path=nowhere.png", "nowhere.png"),
         ("run problem=file", "problem.path"),
         ("run selector=rf selector.model=nowhere.npz solver=sa_numba", "nowhere.npz"),
-        ("run problem.n=1000000", "solver=ep"),
+        ("run problem.n=1000000", "problem=hadamard"),
         ("run solver=sa_openjij problem=hadamard problem.n=9000", "at most 5,000"),
         ("run experiment=mem_fig5", "bcs sweep experiment=NAME"),
         ("sweep experiment=mem_fig4,mem_fig5", "the only one"),
@@ -142,8 +142,8 @@ def test_broken_plugins_and_duplicate_names_spare_the_rest(cli):
     assert "faulty" in refusal
 
 
-def test_a_missing_plugin_of_ours_says_how_to_install_it():
-    with pytest.raises(bcs.InputError, match=r"pip install \./plugins/lattice"):
+def test_a_missing_plugin_says_how_to_install_more():
+    with pytest.raises(bcs.InputError, match=r"Others come with plugins.*pip install"):
         bcs.registry.Registry([]).find("solver", "lattice")
 
 

@@ -9,6 +9,7 @@ from scipy.special import log_ndtr, logsumexp
 
 @dataclass
 class Sign:
+    __module__ = "__main__"  # this file's own imports are not light
     name = "sign"
     noise_std: float = 0.05
 
@@ -23,6 +24,7 @@ class Sign:
 class Twins:
     """Bits come in pairs that nearly always agree."""
 
+    __module__ = "__main__"
     name = "twins"
     density = 0.5
     coupling: float = 6.0

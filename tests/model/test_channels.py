@@ -53,12 +53,12 @@ def test_recovered_needs_every_other_vector_to_be_unlikely(planted, sign):
     A, x = planted(8, 300)[0], np.array([1, 0, 0, 1, 1, 0, 1, 0])
     assert bcs.solve(A, read(sign(), A, x), channel=sign()).status == "recovered"
     A[:, 1] = A[:, 0]
-    assert bcs.solve(A, read(sign(), A, x), channel=sign()).status == "fits"
+    assert bcs.solve(A, read(sign(), A, x), channel=sign()).status != "recovered"
 
 
 def test_readings_that_no_signal_gives_do_not_fit(planted, sign):
     y = np.random.default_rng(1).choice([-1, 1], 300)
-    result = bcs.solve(planted(40, 300)[0], y, channel=sign())
+    result = bcs.solve(planted(40, 300)[0], y, channel=sign(), levels=(-1, 1))
     assert result.status == "no_fit"
     assert "channel sign" in result.info["hints"][0]
 

@@ -123,6 +123,8 @@ def test_the_qubo_adds_the_prior_to_the_misfit(seed, lam):
 def test_the_kit_compares_what_a_prior_draws_with_what_it_states(twins):
     @dataclass
     class Careless(twins):
+        __module__ = "__main__"
+
         def draw(self, n, rng):
             return rng.integers(2, size=n)
 

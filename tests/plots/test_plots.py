@@ -26,6 +26,7 @@ def stored(tmp_path):
     rows = [
         {"solver": solver, "problem": "gaussian", "prior": "bernoulli", "alpha": alpha, "density": density}
         | {
+            "channel": "gaussian",
             "trial": trial,
             "exact": alpha > density + 0.15,
             "mse": (alpha < density + 0.15) * trial / 10,

@@ -179,7 +179,7 @@ def test_a_samplers_order_and_energies_are_not_trusted(planted):
         ({"A": sparse.csr_array([[1, 1], [1, 1], [0, np.nan]])}, "NaN at row 3, column 2"),
         ({"A": [[1, 1], [1], [1, 1]]}, "rectangular"),
         ({"A": [1, 2, 3]}, "must be a matrix"),
-        ({"A": np.broadcast_to(1.0, (10**5, 10**5))}, "limit.*solver=ep"),
+        ({"A": np.broadcast_to(1.0, (10**5, 10**5))}, "limit.*sparse matrix"),
         ({"A": np.ones((3, 30_000)), "solver": "sa_numba"}, "at most 20,000.*ep"),
         ({"solver": "magic"}, "unknown solver 'magic'. Choose from: auto"),
         ({"selector": "magic"}, "Choose from: bayes"),

@@ -9,6 +9,7 @@ import pytest
 
 import bcs
 from bcs import testing
+from bcs.builtin.auto import candidates
 from bcs.registry import GROUPS, registry
 
 OURS = sorted({name for group in GROUPS for name in registry().entries(group)})
@@ -34,7 +35,10 @@ def options(tmp_path, planted):
 @pytest.mark.parametrize("name", OURS)
 def test_our_components_conform(name, options):
     findings = testing.check(name, **options.get(name, {}))
-    assert [finding for finding in findings if finding.outcome != "passed"] == []
+    assert [finding for finding in findings if finding.outcome != "passed" and finding.check != "bids"] == []
+    assert [finding.outcome for finding in findings if finding.check == "bids"] in (
+        [["passed"]] if name in candidates() else [[], ["skipped"]]
+    )
 
 
 @dataclass

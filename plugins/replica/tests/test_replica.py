@@ -122,7 +122,15 @@ def test_errors_are_continuous_at_no_measurements_and_end_at_one_half(density):
 
 def test_no_measurements_leave_the_blind_guess():
     prior = bcs.get_prior("deviation", density=0.2, epsilon=0.5)
-    assert [theory.mse(prior, 0) for theory in (BOX, MEM, AMP)] == pytest.approx([0.2, 0.8 * 0.25, 0.16])
+    assert [theory.mse(prior, 0) for theory in (BOX, MEM, AMP)] == pytest.approx([0.2, 0.8 * 0.25, 0])
+    assert AMP.mse(bcs.get_prior("bernoulli", density=0.2), 0) == pytest.approx(0.16)
+
+
+def test_a_default_model_with_flips_leaves_amp_a_sparse_problem():
+    flipping = bcs.get_prior("flipping", density=0.5, eta=0.05)
+    assert AMP.critical_alpha(flipping) == pytest.approx(
+        AMP.critical_alpha(bcs.get_prior("bernoulli", density=0.05))
+    )
 
 
 def test_a_default_model_that_is_the_signal_needs_no_measurements():

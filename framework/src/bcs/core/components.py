@@ -40,7 +40,7 @@ def _adopter(base: type) -> type:
 
 def is_a(thing: object, base: type[Component]) -> bool:
     """Whether an object or a class has a method that makes it a component of this kind."""
-    return isinstance(thing, base) or any(implements(thing, method) for method in base.essential)
+    return any(implements(thing, method) for method in base.essential)
 
 
 def adopt(thing: object, base: type[C]) -> C:

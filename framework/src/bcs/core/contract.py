@@ -61,9 +61,7 @@ class Prior(Component):
 
     def table(self) -> Sequence[Outcome]:
         """The joint law of one bit and its default value."""
-        if self.density is None:
-            raise InputError(f"the prior {self.name} needs a density here")
-        return [Outcome(0, self.density, 1 - self.density), Outcome(1, self.density, self.density)]
+        raise InputError(f"the prior {self.name} has no table")
 
     def draw(self, n: int, rng: np.random.Generator) -> np.ndarray:
         """A signal of n bits."""
@@ -118,7 +116,7 @@ class Channel(Component):
 
     def draw(self, sums: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         """A reading for each sum."""
-        raise NotImplementedError
+        raise InputError(f"the channel {self.name} needs a method draw")
 
     def log_likelihood(self, y: np.ndarray, sums: np.ndarray) -> np.ndarray:
         """The log of each reading's probability, or of its density, given its sum."""

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, ClassVar
 import numpy as np
 
 from bcs.core.components import adopt, with_short_form
-from bcs.core.contract import Prior, implements
+from bcs.core.contract import Outcome, Prior, implements
 from bcs.core.errors import InputError, require_range
 
 if TYPE_CHECKING:
@@ -26,6 +26,11 @@ class Bernoulli(Prior):
 
     def __post_init__(self) -> None:
         require_range("density", 0 if self.density is None else self.density, 0, 1)
+
+    def table(self) -> list[Outcome]:
+        if self.density is None:
+            raise InputError(f"the prior {self.name} needs a density here")
+        return [Outcome(0, self.density, 1 - self.density), Outcome(1, self.density, self.density)]
 
     def fitted(self, problem: "Problem") -> Prior:
         return replace(self, density=problem.likely_density) if self.density is None else self

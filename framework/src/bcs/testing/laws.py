@@ -104,7 +104,7 @@ def true_likelihood(channel: Channel) -> None:
 def channel_at_edges(channel: Channel) -> None:
     for name, sums in {"M = 0": np.zeros(0), "A = 0": np.zeros(3), "large sums": np.array([1e3, 50])}.items():
         with case(name):
-            logs = channel.log_likelihood(_readings(channel, sums), np.array([sums, sums]))
+            logs = channel.log_likelihood(_readings(channel, np.array([sums, sums])), sums)
             require(
                 logs.shape == (2, len(sums)), "log_likelihood must broadcast, with the rows on the last axis"
             )

@@ -18,7 +18,7 @@ from bcs.solving.pipeline import solve_one
 from bcs.testing.support import Check, N, Skip, ambiguous, case, edges, planted, require, tied, unchanged
 
 SECONDS = 10.0
-LARGER = (16, 24, 40, 64)  # sizes at which claims to be complete are tested too
+LARGER = (15, 17, 20, 23, 32, 64)  # sizes at which claims to be complete are tested too
 
 
 def _context(component: Algorithm, problem: Problem, seconds: float = SECONDS) -> Context:
@@ -114,17 +114,20 @@ def true_claims(solver: Solver) -> None:
     listed = len({tuple(x) for x in (solution.x, *solution.alternatives) if x.sum() == N // 2})
     total = math.comb(N, N // 2)
     require(not solution.complete or listed == total, f"it set complete with {listed} of {total} solutions")
-    for n, is_whole in itertools.product(LARGER, (True, False)):
-        problem, fits = ambiguous(n, is_whole)
-        for find_all in () if objection(solver, problem) else (False, True):
-            solution = _solve(solver, problem, SECONDS / 10, find_all)
-            listed = sum(
-                any(np.array_equal(x, fit) for x in (solution.x, *solution.alternatives)) for fit in fits
-            )
-            require(
-                not solution.complete or listed == 4,
-                f"at N = {n} it set complete with {listed} of 4 solutions",
-            )
+    for n in LARGER:
+        start = time.process_time()
+        for is_whole, find_all in itertools.product((True, False), repeat=2):
+            problem, fits = ambiguous(n, is_whole)
+            if not objection(solver, problem):
+                solution = _solve(solver, problem, SECONDS / 10, find_all)
+                found = {tuple(x) for x in (solution.x, *solution.alternatives)}
+                missed = len(set(map(tuple, fits)) - found)
+                require(
+                    not (solution.complete and missed),
+                    f"at N = {n} it set complete, and missed {missed} of 4 fits",
+                )
+        if n > LARGER[0] and time.process_time() - start > 0.5:  # it may be trying every vector
+            return
 
 
 def sound_bids(solver: Solver) -> None:

@@ -23,8 +23,7 @@ class ChannelFit(Fit):
     def __init__(self, problem: Problem, x: np.ndarray) -> None:
         self.problem, self.x = problem, x
         sums, count = problem.A @ x, np.clip(READINGS // max(problem.m, 1), FEWEST_DRAWS, MOST_DRAWS)
-        drawn = np.asarray(problem.channel.draw(np.tile(sums, count), np.random.default_rng(0)), float)
-        drawn = drawn.reshape(count, problem.m)
+        drawn = np.asarray(problem.channel.draw(np.tile(sums, (count, 1)), np.random.default_rng(0)), float)
         usual = _by_row(problem, drawn, sums)
         self.residual = drawn.mean(axis=0) - problem.y
         self.log_likelihood = float(_by_row(problem, problem.y, sums).sum())
