@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from bcs_ep.iteration import OVERHEAD, TINY, Data, Iteration
+from bcs_ep.iteration import OVERHEAD, TINY, Data, Iteration, PerProblem
 from bcs_ep.systems import FLOP, Whitened
 
 DAMPING = 0.6
@@ -13,12 +13,12 @@ SHARPEST = 100.0  # the precision that a cavity may have, well below that of a s
 class Sites:
     """Each bit's prior is stood in for by a Gaussian, its site, fitted to what all the others say."""
 
-    def __init__(self, p: np.ndarray) -> None:
-        self.means, self.widths = p, p * (1 - p) + NARROWEST
+    def __init__(self, p: np.ndarray, variances: PerProblem) -> None:
+        self.means, self.widths = p, variances + NARROWEST
 
-    def refit(self, p: np.ndarray, r: np.ndarray, precision: np.ndarray) -> None:
-        """So that each site, with its cavity of mean r, has the moments of the belief p."""
-        widths = 1 / np.maximum(1 / (p * (1 - p) + NARROWEST) - precision, 1 / WIDEST)
+    def refit(self, p: np.ndarray, variances: PerProblem, r: np.ndarray, precision: PerProblem) -> None:
+        """So that each site, with its cavity of mean r, has the moments of the belief."""
+        widths = 1 / np.maximum(1 / (variances + NARROWEST) - precision, 1 / WIDEST)
         means = p + widths * precision * (p - r)
         self.means = self.means + DAMPING * (means - self.means)
         self.widths = self.widths + DAMPING * (widths - self.widths)
@@ -34,7 +34,7 @@ class Ep(Iteration):
         self.cost = 2 * OVERHEAD + FLOP * self.system.m**2 * (3 * self.n + 4 * self.system.m)
         self.limit = 50
         self.y = self.system.transform(data.y)
-        self.sites = Sites(self.p)
+        self.sites = Sites(self.p, self.p * (1 - self.p))
         self.noise = self.least_noise = (data.noise_std or 0) ** 2 * self.system.noise_unit
 
     def step(self) -> None:
@@ -49,7 +49,7 @@ class Ep(Iteration):
         r = sites.means + (pull @ B) / stiffness
         precision = stiffness / np.maximum(1 - stiffness * sites.widths, stiffness / SHARPEST)
         self.denoise(r, precision)
-        sites.refit(self.p, r, precision)
+        sites.refit(self.p, self.p * (1 - self.p), r, precision)
 
         # A step of Fisher scoring. Even a known noise may rise: it softens sites that are sure and wrong.
         seen = inverse @ shape

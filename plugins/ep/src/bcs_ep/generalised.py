@@ -5,7 +5,7 @@ import numpy as np
 import bcs
 from bcs_ep.ep import DAMPING, SHARPEST, Sites
 from bcs_ep.iteration import OVERHEAD, TINY, Data, Iteration
-from bcs_ep.systems import FLOP
+from bcs_ep.systems import Whitened
 
 LEAST_VARIANCE = 1e-6  # of a bit, so that no sum is ever taken to be known
 
@@ -18,7 +18,6 @@ class Generalised(Iteration):
     def __init__(self, data: Data, problem: bcs.Problem) -> None:
         super().__init__(data)
         self.sensing, self.channel, self.y = problem.sensing, problem.channel, problem.y
-        self.least = LEAST_VARIANCE / self.n / self.sensing.row_weights**2
 
 
 class Gamp(Generalised):
@@ -36,7 +35,7 @@ class Gamp(Generalised):
 
     def step(self) -> None:
         sensing = self.sensing
-        variance = sensing.squared(self.p * (1 - self.p)) + self.least
+        variance = sensing.squared(self.p * (1 - self.p)) + LEAST_VARIANCE / self.n / sensing.row_weights**2
         mean = sensing.A @ self.p - variance * self.score
         after, variance_after = self.channel.posterior(self.y, mean, variance)
         self.score += self.weight * ((after - mean) / variance - self.score)
@@ -46,43 +45,42 @@ class Gamp(Generalised):
         self.denoise(self.centre + sensing.A.T @ self.score / precision, precision)
 
 
-class GeneralisedEp(Generalised):
-    """A Gaussian site for each reading as well as for each bit, which suits small or structured matrices."""
+class GeneralisedVamp(Generalised):
+    """Gaussian sites stand in for the readings as well as for the bits. It suits any singular values."""
 
-    name = "gep"
+    name = "gvamp"
     patience = 3
 
-    def __init__(self, data: Data, problem: bcs.Problem) -> None:
+    def __init__(self, data: Data, problem: bcs.Problem, ctx: bcs.Context) -> None:
         super().__init__(data, problem)
-        self.cost, self.limit = self.cost_of(problem), 60
-        self.sites = Sites(self.p)
-        self.precisions, self.pulls = np.zeros(problem.m), np.zeros(problem.m)  # of the readings' sites
-        self.centre, self.covariance = self.p, np.diag(self.sites.widths)
-
-    @staticmethod
-    def cost_of(problem: bcs.Problem) -> float:
-        return 4 * OVERHEAD + FLOP * problem.n**2 * (4 * problem.m + 3 * problem.n) + 1e-7 * problem.m
+        self.svd = self.sensing.svd(unit_rows=True, ctx=ctx)  # all that follows is for rows of unit norm
+        self.setup_cost = Whitened.cost(self.sensing)
+        self.cost, self.limit = 4 * OVERHEAD + 9 * self.sensing.product_cost + 1e-7 * problem.m, 100
+        self.sites = Sites(self.p, self.variance)
+        self.precision, self.pulls = 0.0, np.zeros(problem.m)  # of the readings' sites
 
     def step(self) -> None:
-        A, sites = self.sensing.dense, self.sites
-        variances = np.vecdot(A @ self.covariance, A) + self.least
+        weights, sites, strengths = self.svd.weights, self.sites, self.svd.values**2
+        centre, spreads = self._combine()
+        variance = strengths @ spreads / len(weights) + LEAST_VARIANCE / self.n
         # The cavity: what all the other sites say about each sum.
-        cavity = np.maximum(1 / variances - self.precisions, 1e-3 / variances)
-        mean = (A @ self.centre / variances - self.pulls) / cavity
-        after, variance_after = self.channel.posterior(self.y, mean, 1 / cavity)
-        precisions = np.maximum(1 / np.maximum(variance_after, 1e-3 / cavity) - cavity, 0)
-        self.precisions += DAMPING * (precisions - self.precisions)
-        self.pulls += DAMPING * (after * (precisions + cavity) - mean * cavity - self.pulls)
+        cavity = max(1 / variance - self.precision, 1e-3 / variance)
+        mean = (self.sensing.A @ centre * weights / variance - self.pulls) / cavity
+        after, variances = self.channel.posterior(self.y, mean / weights, 1 / cavity / weights**2)
+        precision = max(1 / max(np.mean(variances * weights**2), 1e-3 / cavity) - cavity, 0)
+        self.precision += DAMPING * (precision - self.precision)
+        self.pulls += DAMPING * (after * weights * (precision + cavity) - mean * cavity - self.pulls)
 
-        self._combine()
-        variances = np.diag(self.covariance)
-        precision = np.clip(1 / variances - 1 / sites.widths, TINY, SHARPEST)
-        r = self.centre + (A.T @ (self.pulls - self.precisions * (A @ self.centre))) / precision
+        centre, spreads = self._combine()
+        variance = (spreads.sum() + (self.n - len(spreads)) * sites.widths) / self.n
+        precision = min(max(1 / variance - 1 / sites.widths, TINY), SHARPEST)
+        r = centre + (centre - sites.means) / sites.widths / precision
         self.denoise(r, precision)
-        sites.refit(self.p, r, precision)
-        self._combine()
+        sites.refit(self.p, self.variance, r, precision)
 
-    def _combine(self) -> None:
-        A, sites = self.sensing.dense, self.sites
-        self.covariance = np.linalg.inv(A.T * self.precisions @ A + np.diag(1 / sites.widths))
-        self.centre = self.covariance @ (sites.means / sites.widths + self.pulls @ A)
+    def _combine(self) -> tuple[np.ndarray, np.ndarray]:
+        """The mean of x under all sites, and its variance along each right singular vector."""
+        A, (_, values, right, weights), means = self.sensing.A, self.svd, self.sites.means
+        spreads = 1 / (1 / self.sites.widths + self.precision * values**2)
+        pull = A.T @ (weights * (self.pulls - self.precision * weights * (A @ means)))
+        return means + (right @ pull * spreads) @ right, spreads

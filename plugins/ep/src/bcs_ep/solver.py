@@ -1,6 +1,7 @@
 """The solver: which forms of message passing to try on a matrix, and when a belief is an answer."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 
@@ -11,7 +12,7 @@ from bcs_ep.amp import Amp
 from bcs_ep.batch import solve_columns
 from bcs_ep.box import Box
 from bcs_ep.ep import Ep
-from bcs_ep.generalised import Gamp, GeneralisedEp
+from bcs_ep.generalised import Gamp, GeneralisedVamp
 from bcs_ep.iteration import FEWEST_STEPS, TINY, UNSURE, Data, Iteration
 from bcs_ep.systems import Balanced, Whitened
 from bcs_ep.vamp import MatrixFreeVamp, WhitenedVamp
@@ -65,7 +66,7 @@ class MessagePassing(bcs.Solver):
             yield bcs.Step(0, bcs.Solution(blind, info={"density": float(blind.mean())}, is_posterior=True))
             return
         has_answered, data = False, Data.of(problem.linearised, problem.linearised.y)
-        for stage, role in _stages(data, ctx) if problem.is_linear else _generalised_stages(data, problem):
+        for stage, role in _stages(data, ctx) if problem.is_linear else _generalised_stages(data, problem, ctx):
             yield from _run(stage, role, self.iterations or stage.limit, ctx, has_answered)
             has_answered |= role is not Role.TRIAL and stage.gives_probabilities
 
@@ -136,16 +137,16 @@ def _stages(data: Data, ctx: bcs.Context) -> Iterator[tuple[Iteration, Role]]:
         yield Box(data, balanced, SHORT_BOX, stage.p, seed), Role.TRIAL
 
 
-def _generalised_stages(data: Data, problem: bcs.Problem) -> Iterator[tuple[Iteration, Role]]:
+def _generalised_stages(data: Data, problem: bcs.Problem, ctx: bcs.Context) -> Iterator[tuple[Iteration, Role]]:
     """The same through any other channel."""
-    typical = problem.n > SMALL and Balanced.of(data.sensing).has_independent_entries
-    with_ep = GeneralisedEp.cost_of(problem) < LONGEST_STEP and problem.m * problem.n <= MOST_ENTRIES
-    if typical or not with_ep:
+    sensing = data.sensing
+    can_factorise = Whitened.cost(sensing) < 2 * LONGEST_SETUP and sensing.m * sensing.n <= 4 * MOST_ENTRIES
+    if not can_factorise or (sensing.n > SMALL and Balanced.of(sensing).has_independent_entries):
         yield (stage := Gamp(data, problem)), Role.ANSWER
-        if stage.converged:
+        if stage.converged or not can_factorise:
             return
-    if with_ep:
-        yield GeneralisedEp(data, problem), Role.ANSWER
+    with suppress(bcs.OutOfTime):
+        yield GeneralisedVamp(data, problem, ctx), Role.ANSWER
 
 
 def _run(
