@@ -9,6 +9,7 @@ import pytest
 import scipy.sparse
 from hypothesis import given
 from hypothesis import strategies as st
+from threadpoolctl import threadpool_limits
 from lattice_cases import STORES, market_split, solve, steps
 
 import bcs
@@ -59,7 +60,8 @@ def test_recovers_300_unknowns_without_giving_up_as_it_would_on_noise(planted):
 @pytest.mark.parametrize(("n", "m", "noise"), [(100, 30, 0.1), (300, 90, 0.1), (200, 4, 1e-3), (60, 60, 1)])
 def test_ends_when_hidden_noise_leaves_no_hope(planted, n, m, noise):
     A, y, _ = planted(n, m, 0.5, noise_std=noise)
-    assert total_effort(A, y, 3) < PATIENCE + 0.2
+    with threadpool_limits(2):  # the path of a reduction follows the rounding of BLAS
+        assert total_effort(A, y, 3) < PATIENCE + 0.2
 
 
 def test_goes_on_where_exact_data_has_a_chance(planted):
