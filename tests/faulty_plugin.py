@@ -1,7 +1,5 @@
-"""Components that misbehave on purpose. The `cli` fixture installs them as a plugin."""
+"""A solver that misbehaves on purpose. The `cli` fixture installs it as a plugin."""
 
-import os
-import time
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,20 +10,13 @@ import bcs
 
 @dataclass
 class Moody:
-    """Least squares. While a file `trouble` exists, it raises, crashes or dawdles."""
+    """Least squares. While a file `trouble` exists, it raises."""
 
     name = "moody"
-    mood: str = "raise"
 
     def solve(self, problem, ctx):
         if Path("trouble").exists():
-            if self.mood == "slow":
-                Path(f"pid-{os.getpid()}").touch()
-                time.sleep(0.05)
-            elif problem.m == 5 and self.mood == "raise":
-                raise RuntimeError("<b>five</b> is unlucky")
-            elif problem.m == 5:
-                os._exit(1)
+            raise RuntimeError("<b>five</b> is unlucky")
         return bcs.Solution(np.linalg.lstsq(problem.A, problem.y)[0].clip(0, 1))
 
 

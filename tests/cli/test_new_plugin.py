@@ -7,10 +7,11 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 
+import bcs
 from bcs.cli import main
 
-KINDS = ("sampler", "solver", "selector", "prior", "theory")
-EXAMPLE = Path(__file__).parents[2] / "examples" / "bcs-milp"
+KINDS = ("sampler", "solver", "selector", "prior", "channel", "theory", "problem", "command")
+EXAMPLES = sorted(Path(__file__).parents[2].glob("examples/bcs-*"))
 
 
 def new_plugin(*arguments):
@@ -30,11 +31,11 @@ def link(package, site):
 
 @pytest.fixture(scope="module")
 def python(tmp_path_factory):
-    """Runs a module with a new plugin of each kind, and the example, installed."""
+    """Runs a module with a new plugin of each kind, and the examples, installed."""
     site = tmp_path_factory.mktemp("site")
     for kind in KINDS:
         assert new_plugin(f"my-{kind}", "--kind", kind, "--out", site / kind).exit_code == 0
-    sources = [link(package, site) for package in (EXAMPLE, *(site / kind for kind in KINDS))]
+    sources = [link(package, site) for package in (*EXAMPLES, *(site / kind for kind in KINDS))]
     environment = os.environ | {"PYTHONPATH": os.pathsep.join(map(str, [site, *sources])), "COLUMNS": "200"}
 
     def run(*arguments):
@@ -46,22 +47,38 @@ def python(tmp_path_factory):
     return run
 
 
-def test_new_plugins_and_the_example_pass_their_own_tests(python):
-    assert "7 passed" in python("pytest", "-p", "no:cacheprovider", "--noconftest", *KINDS, EXAMPLE / "tests")
+def test_new_plugins_and_the_examples_pass_their_own_tests(python):
+    assert "13 passed" in python("pytest", "-p", "no:cacheprovider", "--noconftest", *KINDS, *EXAMPLES)
 
 
 @pytest.mark.parametrize("command", [["plugins"], ["run", "--help"]])
 def test_new_plugins_are_offered(python, command):
     output = python("bcs", *command)
-    assert [kind for kind in KINDS if f"my_{kind}" not in output] == []
+    assert [kind for kind in KINDS[:-1] if f"my_{kind}" not in output] == []
 
 
 def test_new_plugins_work_together(python):
     choices = [
         f"{group}=my_{kind}"
-        for group, kind in [("solver", "sampler"), *zip(KINDS[2:], KINDS[2:], strict=True)]
+        for group, kind in [
+            ("solver", "sampler"),
+            *((kind, kind) for kind in ("selector", "prior", "theory", "problem")),
+        ]
     ]
     assert "recovered: exact" in python("bcs", "run", *choices, "problem.n=20", "problem.alpha=0.9")
+
+
+def test_a_new_command_is_called(python):
+    assert python("bcs", "my-command", "--total", 12, 3, 5, 7) == "recovered: 5 7\n"
+
+
+def test_a_third_party_channel_is_swept_with_its_theory(python, tmp_path):
+    grid = (
+        "channel=one_bit,my_channel solver=ep theory=amp problem.n=60 problem.alpha=0.1,5 trials=3 workers=1"
+    )
+    python("bcs", "sweep", *grid.split(), "--no-plot", f"out={tmp_path}")
+    shares = bcs.load(tmp_path).groupby(["alpha", "channel", "solver"]).mse.mean() < 0.01
+    assert shares.tolist() == [False] * 4 + [True] * 4
 
 
 @pytest.mark.parametrize("name", ["Tabu", "2opt", "../up", "a b", "", "null", "auto", "framework", "suite"])

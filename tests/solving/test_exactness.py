@@ -84,7 +84,6 @@ def test_a_remainder_in_money_is_shown_and_never_recovered(seed, fee, rows, most
     assert bcs.solve(cents / 100, totals / 100, exact=True).status == "infeasible"
 
 
-@pytest.mark.xfail(reason="a lone total that happens to be a float32 is taken to be rounded", strict=True)
 def test_a_remainder_is_shown_when_the_total_is_a_float32_by_chance():
     cents, x = amounts(210, 9, most=10**9)
     assert (cents @ x - 3) / 100 == 4149711.25

@@ -7,10 +7,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from bcs.core.contract import Prior, Solver
+from bcs.core.equations import FEW_ROWS
 from bcs.core.problem import Problem
 from bcs.core.solution import Bid, Context, Solution
 from bcs.core.vectors import all_vectors
-from bcs.verdict.fit import FEW_ROWS, holding
+from bcs.verdict.fit import holding
 from bcs.verdict.likelihood import log_likelihoods
 
 MOST_LISTED = 64  # of the vectors that fit stated noise, unless all are asked for

@@ -18,6 +18,7 @@ from bcs.core.precision import EPSILON, SINGLE, Precision, grid_steps, infer_pre
 from bcs.core.sensing import Sensing
 
 SHORT_PLACES = 4
+FEW_ROWS = 6  # fewer than this show nothing of how errors are spread
 ONE = Fraction(1)
 
 
@@ -138,6 +139,11 @@ class Equations:
 def precision_of_sums(sensing: Sensing, y: np.ndarray) -> Precision:
     """How precise y is. Sums of large floats look whole although they were rounded."""
     precision, entries = infer_precision(y), sensing.entries
+    if precision.relative == SINGLE and y.size < FEW_ROWS and not (entries is None or are_single(entries)):
+        # A total of money such as 4149711.25 is a float32 by chance.
+        places = decimal_places(y, Precision())
+        if places and places <= (sensing.places or 0) <= SHORT_PLACES:
+            return Precision(EPSILON, 0.5 * 10.0**-places)
     if entries is None or not (precision.is_full and sensing.is_integer and are_whole(y)):
         return precision
     may_cancel = math.sqrt(sensing.n) * sensing.row_norms.max(initial=0) > WHOLE_IN_SINGLE

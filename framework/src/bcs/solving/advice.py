@@ -7,6 +7,7 @@ from decimal import Decimal
 import numpy as np
 
 from bcs.core.contract import Solver
+from bcs.core.equations import FEW_ROWS
 from bcs.core.problem import Problem
 from bcs.core.solution import Limit, Status
 from bcs.registry import baseline_theory, get_prior, get_theory
@@ -14,7 +15,6 @@ from bcs.solving.answers import Answer
 from bcs.solving.diagnosis import Diagnosis
 from bcs.solving.result import unused
 from bcs.verdict import Fit
-from bcs.verdict.fit import FEW_ROWS
 
 LATTICE_REACH = 250  # unknowns, beyond which more digits stop helping
 DIAGNOSIS_SECONDS = 0.2

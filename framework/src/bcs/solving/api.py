@@ -131,7 +131,8 @@ def _as_model(group: str, given: object) -> Any:
     """A prior or a channel. A name alone does not state the density, if that can be learned."""
     if isinstance(given, str):
         return build(group, given, **unstated(group, given))
-    if given is not None and (isinstance(given, type) or not is_a(given, KINDS[group].contract)):
+    contract = KINDS[group].contract
+    if isinstance(given, type) or not (given is None or isinstance(given, contract) or is_a(given, contract)):
         raise InputError(
             f"{group} must be a name, or an object such as bcs.get_{group} returns, not {given!r:.60}"
         )

@@ -8,6 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from bcs.core.box import BoxLeastSquares
+from bcs.core.equations import FEW_ROWS
 from bcs.core.precision import EPSILON, infer_precision
 from bcs.core.problem import Problem
 from bcs.core.sensing import Sensing
@@ -15,7 +16,6 @@ from bcs.core.solution import Solution, Status
 from bcs.core.whitening import accurate_svd
 from bcs.solving.ranking import is_beyond_luck
 from bcs.verdict import Fit, judge
-from bcs.verdict.fit import FEW_ROWS
 
 MOST_WORK = 1.5e9  # multiplications in one least-squares solve
 FARTHEST = 1e30  # the largest gain that is looked for

@@ -6,11 +6,11 @@ from dataclasses import replace
 
 import numpy as np
 
+from bcs.core.equations import FEW_ROWS
 from bcs.core.problem import Problem
 from bcs.core.solution import Context, Status
 from bcs.solving.answers import Answer, Candidate
 from bcs.solving.ranking import misfit
-from bcs.verdict.fit import FEW_ROWS
 
 FIRST_SHARE = 0.75  # of the time, for an exact match
 

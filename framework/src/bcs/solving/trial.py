@@ -34,7 +34,7 @@ def draw(cell: Cell, trial: int) -> tuple[Instance, int]:
     prior: Prior = component(cell.prior)
     with enough_memory("the problem"):
         instance = cell.source.generate(prior, rng)
-    if not prior.is_independent and instance.problem.prior.name != prior.name:
+    if instance.problem.prior.is_independent and not prior.is_independent:
         raise InputError(
             f"the bits of prior={prior.name} are not independent, and problem={cell.problem.name} does not "
             "follow it. A problem must draw with prior.draw, and give the prior to its bcs.Problem"

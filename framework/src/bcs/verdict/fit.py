@@ -5,10 +5,10 @@ from functools import cached_property
 
 import numpy as np
 
+from bcs.core.equations import FEW_ROWS
 from bcs.core.problem import Problem
 
 MOST_GRIDDED = 1_000_000  # entries of an A that may be whole numbers in other units
-FEW_ROWS = 6  # fewer than this show nothing of how errors are spread
 FEW_MISSES = 3  # rounding touches many rows, and a shortfall fewer than this
 BLOCK = 2**21  # entries of the residuals that are worked out at a time
 

@@ -4,8 +4,9 @@ import math
 
 import numpy as np
 
+from bcs.core.equations import FEW_ROWS
 from bcs.core.sensing import Sensing
-from bcs.verdict.fit import FEW_ROWS, Fit
+from bcs.verdict.fit import Fit
 
 UNLIKELY = 1e-3  # the chance that true noise fails one test
 WILD = 10  # a row is, if it misses by this many times what the others do

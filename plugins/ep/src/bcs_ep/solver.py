@@ -66,7 +66,9 @@ class MessagePassing(bcs.Solver):
             yield bcs.Step(0, bcs.Solution(blind, info={"density": float(blind.mean())}, is_posterior=True))
             return
         has_answered, data = False, Data.of(problem.linearised, problem.linearised.y)
-        for stage, role in _stages(data, ctx) if problem.is_linear else _generalised_stages(data, problem, ctx):
+        for stage, role in (
+            _stages(data, ctx) if problem.is_linear else _generalised_stages(data, problem, ctx)
+        ):
             yield from _run(stage, role, self.iterations or stage.limit, ctx, has_answered)
             has_answered |= role is not Role.TRIAL and stage.gives_probabilities
 
@@ -137,7 +139,9 @@ def _stages(data: Data, ctx: bcs.Context) -> Iterator[tuple[Iteration, Role]]:
         yield Box(data, balanced, SHORT_BOX, stage.p, seed), Role.TRIAL
 
 
-def _generalised_stages(data: Data, problem: bcs.Problem, ctx: bcs.Context) -> Iterator[tuple[Iteration, Role]]:
+def _generalised_stages(
+    data: Data, problem: bcs.Problem, ctx: bcs.Context
+) -> Iterator[tuple[Iteration, Role]]:
     """The same through any other channel."""
     sensing = data.sensing
     can_factorise = Whitened.cost(sensing) < 2 * LONGEST_SETUP and sensing.m * sensing.n <= 4 * MOST_ENTRIES
