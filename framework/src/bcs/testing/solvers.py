@@ -114,6 +114,7 @@ def true_claims(solver: Solver) -> None:
     listed = len({tuple(x) for x in (solution.x, *solution.alternatives) if x.sum() == N // 2})
     total = math.comb(N, N // 2)
     require(not solution.complete or listed == total, f"it set complete with {listed} of {total} solutions")
+    taken = math.inf
     for n in LARGER:
         start = time.process_time()
         for is_whole, find_all in itertools.product((True, False), repeat=2):
@@ -126,7 +127,8 @@ def true_claims(solver: Solver) -> None:
                     not (solution.complete and missed),
                     f"at N = {n} it set complete, and missed {missed} of 4 fits",
                 )
-        if n > LARGER[0] and time.process_time() - start > 0.5:  # it may be trying every vector
+        before, taken = taken, time.process_time() - start
+        if taken > max(3 * before, 0.2):  # it may be trying every vector
             return
 
 
