@@ -29,8 +29,8 @@ class Precision:
 
 def infer_precision(values: np.ndarray) -> Precision:
     """Recognise a fixed number of decimals or of significant digits, and float32, widened or printed."""
-    sample = sample_magnitudes(values.ravel(order="K"))
-    if not sample.size or any(map(_uses_every_digit, sample[:8].tolist())):
+    flat = values.ravel(order="K")
+    if any(map(_uses_every_digit, flat[:8].tolist())) or not (sample := sample_magnitudes(flat)).size:
         return Precision()
     pattern = int(np.bitwise_or.reduce(sample.view(np.int64))) | 1 << 52
     bits = 54 - (pattern & -pattern).bit_length()
@@ -52,8 +52,10 @@ def infer_precision(values: np.ndarray) -> Precision:
     return Precision(max(written.relative, SINGLE), written.absolute)
 
 
-def _uses_every_digit(size: float) -> bool:
+def _uses_every_digit(value: float) -> bool:
     """Whether this one value rules out every kind of rounding, which spares a look at the others."""
+    if not 1e-280 < (size := abs(value)) < 1e280:
+        return False
     shifted = size * 10.0 ** (14 - math.floor(math.log10(size) + 8 * EPSILON))
     whole, single = round(shifted), math.frexp(size)[0] * 2**24
     is_decimal = abs(shifted - whole) <= 3 * EPSILON * shifted or not whole % 100

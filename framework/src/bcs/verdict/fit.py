@@ -64,7 +64,7 @@ def holding(problem: Problem, vectors: np.ndarray) -> np.ndarray:
     if not len(vectors):
         return vectors
     kept, exact = [], []
-    for part in np.array_split(vectors, len(vectors) * problem.m // BLOCK + 1):
+    for part in in_blocks(vectors, problem.m):
         residuals = (problem.A @ part.T).T - problem.y
         holds = _within_errors(problem, residuals)
         kept.append(part[holds])
@@ -72,6 +72,11 @@ def holding(problem: Problem, vectors: np.ndarray) -> np.ndarray:
             exact.append(part[holds & np.all(np.abs(residuals) <= problem.step / 2, axis=1)])
     found = np.vstack(exact if any(map(len, exact)) else kept)
     return found[[_long_sums_match(problem, x) for x in found]] if problem.long_integers else found
+
+
+def in_blocks(vectors: np.ndarray, m: int) -> list[np.ndarray]:
+    size = BLOCK // (m + 1) + 1
+    return [vectors[start : start + size] for start in range(0, len(vectors), size)]
 
 
 def _within_errors(problem: Problem, residuals: np.ndarray) -> np.ndarray:

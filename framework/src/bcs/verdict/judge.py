@@ -17,7 +17,7 @@ from bcs.verdict.neighbours import closest_neighbours
 from bcs.verdict.second_fit import look_for_second_fit
 
 MOST_DENSIFIED = 4_000_000  # entries of a sparse matrix or an operator
-AMPLE_ROWS = 0.55  # for each unknown; a random matrix has a separation from 0.5 on (Wendel)
+AMPLE_ROWS = 0.57  # for each unknown; a random matrix has a separation from 0.5 on (Wendel)
 PRECISE = 1e-12  # a variance of the errors, in rows of unit norm
 MOST_OPINIONS = 4  # that are asked for on one A
 MOST_SHOWN = 10_000  # other fits that the verdict finds by itself

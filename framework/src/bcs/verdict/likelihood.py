@@ -8,7 +8,7 @@ from bcs.core.problem import Problem
 from bcs.core.solution import Solution, Status
 from bcs.core.vectors import all_vectors
 from bcs.verdict.error_model import NEGLIGIBLE_IN_NOISE, prior_favour
-from bcs.verdict.fit import BLOCK, Fit
+from bcs.verdict.fit import Fit, in_blocks
 from bcs.verdict.judge import Verdict
 
 IMPOSSIBLE = -1e9  # stands for the log of 0
@@ -33,7 +33,7 @@ class ChannelFit(Fit):
 
 def log_likelihoods(problem: Problem, vectors: np.ndarray) -> np.ndarray:
     """Of y, for the x in each row."""
-    parts = np.array_split(vectors, len(vectors) * problem.m // BLOCK + 1)
+    parts = in_blocks(vectors, problem.m)
     return np.concatenate([_by_row(problem, problem.y, (problem.A @ x.T).T).sum(axis=1) for x in parts])
 
 
