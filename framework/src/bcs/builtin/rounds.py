@@ -66,7 +66,7 @@ class Rounds(SamplerSolver):
 def _allowance(problem: Problem) -> float:
     """The nominal seconds of annealing for data that may be noisy.
 
-    Small problems need little, and for a few hundred unknowns the lattice does most of the searching.
+    Small problems need little, and for a few hundred unknowns other members do most of the searching.
     """
     allowance = float(np.interp(problem.n, [20, 100, 300, 400, 600], [0.01, 0.35, 0.25, 0.25, 0.7]))
     return min(allowance, 0.25) if problem.noise_std else allowance

@@ -93,7 +93,7 @@ def checked(solution: object, n: int, solver: str) -> Solution:
     if not (isinstance(solution, Solution) and isinstance(solution.info, dict)):
         raise SolverError(f"{solver} returned {solution!r:.60}, which is not a bcs.Solution")
     estimate = np.asarray(solution.estimate, dtype=float)
-    if estimate.shape != (n,) or not math.isfinite(estimate.sum()):
+    if estimate.shape != (n,) or not math.isfinite(estimate.dot(estimate)):
         raise SolverError(f"{solver} did not return {n} finite values")
     if any(len(x) != n for x in solution.alternatives):
         raise SolverError(f"{solver} returned an alternative that does not have {n} values")

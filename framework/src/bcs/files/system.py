@@ -8,6 +8,7 @@ import numpy as np
 
 from bcs.core.errors import InputError
 from bcs.core.limits import require_size
+from bcs.core.sensing import is_sparse
 from bcs.files.equations import read_equations
 from bcs.files.grid import counts
 from bcs.files.images import IMAGES, read_image
@@ -90,7 +91,7 @@ def read_array(
 
 def _dense(values: Any) -> np.ndarray:
     """As a 2-D array, in which a vector is a column."""
-    if hasattr(values, "nnz"):
+    if is_sparse(values):
         require_size("a vector", values.shape[0], values.shape[-1])
         values = values.toarray()
     return values if values.ndim == 2 else values.reshape(-1, 1)

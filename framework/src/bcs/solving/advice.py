@@ -16,7 +16,7 @@ from bcs.solving.diagnosis import Diagnosis
 from bcs.solving.result import unused
 from bcs.verdict import Fit
 
-LATTICE_REACH = 250  # unknowns, beyond which more digits stop helping
+DIGITS_REACH = 250  # unknowns, beyond which more digits stop helping
 DIAGNOSIS_SECONDS = 0.2
 
 
@@ -132,7 +132,7 @@ def _remedies(answer: Answer) -> list[str]:
             kind = "" if problem.is_exact else " free of noise"
             found.append(f"About {needed:,} measurements{kind} would make this easy; you have {problem.m:,}.")
         is_precise = problem.is_exact or (problem.sensing.precision.is_full and problem.y_precision.is_full)
-        if not is_precise and problem.n <= LATTICE_REACH and not problem.noise_std and needed > problem.m:
+        if not is_precise and problem.n <= DIGITS_REACH and not problem.noise_std and needed > problem.m:
             found.append("The data is rounded. More digits in A and y would need fewer measurements.")
         if answer.limit is Limit.TIME:
             found.append("The time limit ended the search; a longer one may find a fit.")

@@ -3,7 +3,7 @@
 import math
 import time
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache, cached_property
 from itertools import pairwise
 
@@ -36,10 +36,19 @@ class Spread:
     variances: np.ndarray  # of a column along each principal direction
     reach: np.ndarray  # for each band of `shells`, the least total weight of that many columns
     repeats: int = 1  # how many directions each variance stands for
+    _cleared: dict[tuple[float, bool], float] = field(default_factory=dict, compare=False)
 
     @classmethod
     def independent(cls, m: int, n: int) -> "Spread":
         return cls(n, np.array([1 / n]), shells(n)[0], m)
+
+    def has_few_rivals(self, bound: float, variance: float, skips_flips: bool) -> bool:
+        """Smaller errors leave fewer rivals, so the largest variance that has passed answers for them."""
+        if variance > self._cleared.get((bound, skips_flips), -1):
+            if not self.log_rivals(variance, skips_flips) < math.log(bound):
+                return False
+            self._cleared[bound, skips_flips] = variance
+        return True
 
     def log_rivals(self, variance: float, skips_flips: bool = False) -> float:
         """Sums, over distances, the Chernoff bound on a vector at that distance fitting as well."""

@@ -99,7 +99,7 @@ class UniquenessCheck:
         bound = min(self.model.negligible, NEGLIGIBLE_IN_NOISE)
         # Under noise, the vectors one bit away have been weighed one by one.
         skips_flips = self.model.is_noisy and self.model.fit.problem.sensing.is_stored
-        return spread.log_rivals(max(self.model.variance, variance), skips_flips) < math.log(bound)
+        return spread.has_few_rivals(bound, max(self.model.variance, variance), skips_flips)
 
     def _meet(self, vectors: Iterable[np.ndarray]) -> None:
         self.rivals = _others(self.model.fit.x, [*self.rivals, *vectors])

@@ -36,10 +36,10 @@ def basis_pursuit(problem: bcs.Problem, ctx: bcs.Context, noise_margin: float, e
         status, x = run(_within_ball, math.sqrt(mean_square * (1 + noise_margin * math.sqrt(2 / problem.m))))
     else:
         status, x = run(_within_margins, ROUNDINGS * rounding)
-    info = {"outcome": "optimal"}
+    info, is_infeasible = {"outcome": "optimal"}, status in cp.settings.INF_OR_UNB
     if status not in (cp.OPTIMAL, cp.OPTIMAL_INACCURATE, cp.USER_LIMIT):
         # Back ends can also give up on a program at the very edge of feasibility.
-        info["outcome"] = "infeasible" if status in cp.settings.INF_OR_UNB else "inaccurate"
+        info["outcome"] = "infeasible" if is_infeasible else "inaccurate"
         status, x = run(_nearest)
         if status not in cp.settings.SOLUTION_PRESENT:
             raise bcs.SolverError(f"cvxpy found no nearest point in the box: {status}")
@@ -49,7 +49,7 @@ def basis_pursuit(problem: bcs.Problem, ctx: bcs.Context, noise_margin: float, e
         info["limit"] = "iterations"
 
     estimate = np.full(problem.n, problem.likely_density) if x is None else np.clip(x, 0, 1)
-    if info["outcome"] != "infeasible" or not (problem.noise_std == 0 or problem.is_integer):
+    if not (is_infeasible and (problem.noise_std == 0 or problem.is_integer)):
         return bcs.Solution(estimate, info=info)
     # The proof: along the residual, y lies beyond the image of the whole box, by more than any rounding.
     weights = (problem.y - problem.A @ estimate) * problem.sensing.row_weights**2

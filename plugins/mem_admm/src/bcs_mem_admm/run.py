@@ -35,6 +35,7 @@ class Run:
         self.allowance = ROUNDINGS * problem.rounding + 1e-13 * problem.sensing.row_norms
         self.counts = {"admm_iterations": 0, "interior_point_iterations": 0}
         self.info: dict[str, float | str] = {}
+        self.limit: str | None = None  # what cut the iterations short
 
     def solve(self, lam: float) -> bcs.Solution:
         is_large = self.problem.m**2 * self.problem.n > THREADED_FLOPS
@@ -63,7 +64,7 @@ class Run:
                 try:
                     x = self._best(penalised_system(problem, NEAREST_LAM, self.ctx, unit_rows=True))
                 except bcs.OutOfTime:
-                    self.info["limit"] = "time"
+                    self.limit = "time"
                 break
         residual = (problem.y - problem.A @ x) * problem.sensing.row_weights**2
         sums = iterate.multipliers @ system.whitener, residual
@@ -91,7 +92,7 @@ class Run:
                     return
                 if self.ctx.expired or sum(self.counts.values()) >= self.options.max_iterations:
                     break
-        self.info["limit"] = "time" if self.ctx.expired else "iterations"
+        self.limit = "time" if self.ctx.expired else "iterations"
         yield best
 
     def _both_methods(self, system: System) -> Iterator[Iterate]:
@@ -111,8 +112,10 @@ class Run:
             yield step
 
     def _solution(self, x: np.ndarray, outcome: str = "optimal", *, complete: bool = False) -> bcs.Solution:
-        outcome = "stopped" if outcome == "optimal" and "limit" in self.info else outcome
-        info = {"outcome": outcome, **self.counts, **self.info}
+        outcome = "stopped" if outcome == "optimal" and self.limit else outcome
+        info = {"outcome": outcome, **self.counts, **self.info} | (
+            {"limit": self.limit} if self.limit else {}
+        )
         return bcs.Solution(x if outcome == "stopped" else self._untied(x), complete=complete, info=info)
 
     def _untied(self, x: np.ndarray) -> np.ndarray:
