@@ -63,6 +63,7 @@ class Iteration(ABC):
     cost: float  # nominal seconds of a step
     setup_cost = 0.0
     gives_probabilities = is_linear = True
+    steps_taken = 0
     patience = 1  # how many steps in a row must look converged
     change: PerProblem = np.inf  # the mean square of the last step
 

@@ -99,17 +99,17 @@ def _stages(data: Data, ctx: bcs.Context) -> Iterator[tuple[Iteration, Role]]:
     small = sensing.n <= SMALL
     with_ep = factorise = _can_factorise(sensing)
     structured = sensing.is_sparse or balanced.has_mean
-    # On a large matrix of independent entries, every form has the fixed point of AMP.
-    typical = sensing.n > LARGE and balanced.has_independent_entries
-    first_role = Role.TRUSTED if typical else Role.TRIAL if with_ep else Role.ANSWER
+    first_role, typical = Role.TRIAL if with_ep else Role.ANSWER, False
     long_box = LONG_BOX // 40 if data.noise_std else LONG_BOX
 
     stage: Iteration
     if sensing.is_stored:
         yield (stage := Amp(data, uneven=not factorise)), first_role
-        # If only a few bits are unsure, their columns may be weak or alike, which the later stages mend.
-        if typical and stage.converged and stage.variance > UNSURE:
-            return
+        # On a large matrix of independent entries, every form has the fixed point of AMP.
+        if (typical := sensing.n > LARGE and balanced.has_independent_entries) and stage.converged:
+            yield stage, Role.TRUSTED
+            if stage.variance > UNSURE:  # a few unsure bits may have weak or alike columns, which others mend
+                return
         if not (factorise or stage.converged or sensing.is_sparse):
             has_time = ctx.remaining > 5 * Whitened.cost(sensing)
             factorise = has_time and _can_factorise(sensing, LONGEST_SETUP)
@@ -161,8 +161,10 @@ def _run(
         yield bcs.Step(stage.setup_cost)
     next_setup = min(Whitened.cost(stage.data.sensing), LONGEST_STEP)
     average, streak, answers = stage.p, 0, role is not Role.TRIAL
-    for count in range(1, limit + 1):
+    limit = max(limit, stage.steps_taken + 1)  # a stage that runs again goes on from where it was
+    for count in range(stage.steps_taken + 1, limit + 1):
         stage.step()
+        stage.steps_taken = count
         streak = streak + 1 if stage.converged else 0
         settled = streak >= stage.patience
         ending = settled or stage.diverged or count == limit
