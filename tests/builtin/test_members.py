@@ -10,6 +10,8 @@ import pytest
 import bcs
 from bcs.builtin import auto
 from bcs.registry import Entry
+from bcs.solving import cell
+from bcs.sweep import workers
 from bcs.testing import check
 
 
@@ -65,7 +67,8 @@ def install(monkeypatch):
         members = auto.candidates() | {"bad": Entry("solver", "bad", member(traits), "bad", "1")}
         monkeypatch.setattr(auto, "candidates", lambda: members)
 
-    return add
+    yield add
+    cell.component.cache_clear()
 
 
 @pytest.mark.parametrize("fault", FAULTS)
@@ -134,3 +137,18 @@ def test_the_kit_tests_claims_above_14_unknowns():
 def test_the_kit_tests_the_types_of_traits(trait):
     assert "traits" in failed(trait)
     assert "traits" not in failed({})
+
+
+def test_a_sweep_names_a_dropped_member_and_an_unused_guess(install, call, monkeypatch):
+    monkeypatch.setattr(workers, "Processes", lambda count: workers.InProcess())
+    install(FAULTS["raises"])
+    output = call(
+        "sweep problem.n=20 problem.alpha=0.9 prior=flipping solver=auto,lattice trials=3 --no-plot"
+    )
+    assert output.count("warning: auto went on without bad") == 1
+    assert output.count("warning: lattice does not state that it uses a default model") == 1
+
+
+def test_a_run_refuses_a_claim_that_its_signal_refutes(install, call):
+    install(answering(lambda n: bcs.Solution(np.zeros(n), complete=True)))
+    assert "bad claimed that nothing fits" in call("run problem.n=30", 1)

@@ -74,6 +74,7 @@ def test_what_a_channel_would_ignore_is_refused(planted, sign):
     A, y, _ = planted()
     for data, options, cause in [
         ((A, np.sign(y)), {"exact": True}, "exact"),
+        ((A, np.sign(y)), {"find_all": True}, "listed"),
         ((A * 1j, np.sign(y)), {}, "real"),
         ((A, np.sign(y)), {"noise_std": 0.2}, "given twice"),
     ]:
@@ -111,3 +112,36 @@ def test_the_kit_compares_what_a_channel_draws_with_its_likelihood(sign):
 
     assert_conforms(sign)
     assert "true likelihood" in [each.check for each in check(Overconfident) if each.outcome == "failed"]
+
+
+@dataclass
+class Counts:
+    """Poisson's likelihood, without its term in y alone."""
+
+    name = "counts"
+
+    def draw(self, sums, rng):
+        return rng.poisson(10 * np.abs(sums) + 1)
+
+    def log_likelihood(self, y, sums):
+        return y * np.log(10 * np.abs(sums) + 1) - 10 * np.abs(sums)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_the_verdict_needs_no_term_in_y_alone(seed):
+    rng = np.random.default_rng(seed)
+    A, x = rng.random((60, 10)) < 0.3, np.arange(10) % 2
+    y = read(Counts(), A * 1.0, x, seed)
+    assert bcs.solve(A, y, channel=Counts()).status == "recovered"
+    assert bcs.solve(A, 3 * rng.permutation(y), channel=Counts()).status == "no_fit"
+
+
+@pytest.mark.parametrize("n", [5, 40])
+@pytest.mark.parametrize("value", [np.nan, -np.inf])
+def test_a_broken_likelihood_is_named(planted, sign, n, value):
+    broken = dataclass(
+        type("Broken", (sign,), {"log_likelihood": lambda self, y, sums: value + 0 * y * sums})
+    )
+    A, y, _ = planted(n)
+    with pytest.raises(bcs.SolverError, match="bcs check sign"):
+        bcs.solve(A, np.sign(y), "ep", channel=broken())

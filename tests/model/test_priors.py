@@ -1,6 +1,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -130,3 +131,10 @@ def test_the_kit_compares_what_a_prior_draws_with_what_it_states(twins):
 
     assert_conforms(twins)
     assert [each.check for each in check(Careless) if each.outcome == "failed"] == ["true law"]
+
+
+def test_a_labelled_guess_is_put_in_the_order_of_the_columns(planted):
+    A, y, x = planted(200, 60, 0.5)
+    frame = pd.DataFrame(A).add_prefix("bit ")
+    guess = pd.Series(guessed(x, 0.03), frame.columns).sort_index()
+    assert np.array_equal(bcs.solve(frame, y, "ep", default_model=guess).x, x)

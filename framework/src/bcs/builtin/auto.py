@@ -56,7 +56,8 @@ class Auto(Solver):
             raise next(iter(ctx.dropped.values()))
         if not queue.has_started:
             raise InputError(
-                f"no installed solver takes on this {problem.m:,} x {problem.n:,} problem. "
+                f"no {'chosen' if self.members else 'installed'} member of auto takes on this "
+                f"{problem.m:,} x {problem.n:,} problem with the channel {problem.channel.name}. "
                 f"Others come with plugins: {INSTALL}"
             )
 

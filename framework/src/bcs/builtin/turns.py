@@ -9,7 +9,7 @@ from bcs.builtin.rounds import Rounds, searches_to_the_limit
 from bcs.core.contract import Solver, implements
 from bcs.core.errors import InputError, OutOfTime, SolverError, describe
 from bcs.core.problem import Problem
-from bcs.core.solution import Bid, Context, Solution, Step, checked
+from bcs.core.solution import Bid, Context, Solution, Step, checked, checked_step
 from bcs.solving.method import objection
 
 LATEST_START = 0.5  # nominal seconds of delay past which an optional member is left out
@@ -105,9 +105,7 @@ class Queue:
     def _steps_of(self, member: Solver) -> Iterator[Step]:
         self.ctx.warm_up(member.warm_up)
         for step in member.search(self.problem, self.ctx):
-            if not isinstance(step, Step):
-                raise SolverError(f"{member.name} yielded {step!r:.60}, which is not a bcs.Step")
-            yield step.checked(self.problem.n, member.name)
+            yield checked_step(step, self.problem.n, member.name)
 
     def _advance(self, turn: Turn, bid: Bid) -> Step | None:
         """The member's next step, or None if it has ended or failed."""

@@ -1,6 +1,7 @@
 """`bcs check`."""
 
 import contextlib
+from itertools import chain
 from typing import Any
 
 import click
@@ -27,7 +28,7 @@ def command(name: str, options: tuple[str, ...]) -> None:
     failed = False
     for group, component in testing.installed(name, **values).items():
         click.echo(f"{group}={name}")
-        for finding in [_composition(group, name), *testing.check(component)]:
+        for finding in chain([_composition(group, name)], testing.findings(component)):
             outcome = click.style(f"{finding.outcome:8}", fg=COLOURS[finding.outcome])
             click.echo(f"  {outcome} {finding.check:18} {finding.detail}".rstrip())
             failed |= finding.outcome == "failed"

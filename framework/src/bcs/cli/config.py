@@ -98,7 +98,9 @@ class Composer:
             unknown = f"unknown {group} '{name}'. Choose from: {', '.join(error.options or ['none'])}"
             raise InputError(unknown if name else brief(error)) from None
         except Exception as error:  # Hydra's own, and others such as YAML that does not parse
-            raise InputError(f"cannot compose the config: {brief(error)}") from None
+            is_headless = "Key 'experiment' not in" in str(error)
+            hint = ". An experiment file must start with the line `# @package _global_`" * is_headless
+            raise InputError(f"cannot compose the config: {brief(error)}{hint}") from None
         for key in (*GROUPS, "executor", "seed", "trials", "paired"):
             if key != "theory" and config.get(key) is None:
                 raise InputError(f"the config lacks {key}. Your own must start its defaults with `- {ROOT}`")

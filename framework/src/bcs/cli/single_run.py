@@ -78,8 +78,9 @@ def _solve(cell: Cell, row: Row, store: Store, picture: Path, alone: bool) -> li
     store.append([row])
     if instance.shape:
         _draw(picture, instance, answer.solution.estimate)
-    solver = trial.method(cell.solver, cell.selector, cell.time_limit).solver
-    return [hint for hint in hints(answer) if "--" not in hint] + unused_hint(solver, instance.problem)
+    return [hint for hint in hints(answer) if "--" not in hint] + unused_hint(
+        row["solver"], json.loads(row["info"])
+    )
 
 
 def _draw(path: Path, instance: Instance, estimate: np.ndarray) -> None:

@@ -1,12 +1,14 @@
 """A sweep as a command runs it, with its estimate, progress and errors on the terminal."""
 
 import contextlib
+import json
+import re
 import signal
 import sys
 import time
 from collections import Counter
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -17,6 +19,7 @@ from bcs.core.errors import SolverError, require_range
 from bcs.results.columns import Row
 from bcs.results.reading import summarise
 from bcs.results.store import Store
+from bcs.solving.advice import unused_hint
 from bcs.sweep import engine, workers
 from bcs.sweep.grid import Block, Grid
 
@@ -24,6 +27,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 SHOWN_ERRORS = 10
+REMARK = re.compile('"dropped"|"unused"')  # spares most rows the parsing of their report
 
 
 class Sweep:
@@ -32,6 +36,7 @@ class Sweep:
     def __init__(self, grid: Grid, folder: Path) -> None:
         self.grid, self.folder, self._store = grid, folder, Store(folder)
         self.errors: Counter[str] = Counter()
+        self._warned: set[str] = set()
         self._workers = all_threads() if grid.config["workers"] is None else grid.config["workers"]
         require_range("workers", self._workers, 1, 4096)
 
@@ -75,6 +80,8 @@ class Sweep:
                 for row in rows:
                     if "error" in row:
                         self._report(row)
+                    elif REMARK.search(row.get("info", "")):
+                        self._warn(row["solver"], json.loads(row["info"]))
 
             if free := load.solves - load.paid_solves:
                 work = (
@@ -102,6 +109,16 @@ class Sweep:
         if self.errors[row["error"]] == 1 and len(self.errors) <= SHOWN_ERRORS:
             place = " ".join(f"{name}={row.get(name)}" for name in ("n", "alpha", "density", "trial"))
             click.echo(f"error: {row['solver']} at {place}: {row['error']}", file=sys.stderr)
+
+    def _warn(self, solver: str, info: dict[str, Any]) -> None:
+        """Once for each member that was dropped, and for each part of the model that was not used."""
+        warnings = {
+            name: f"{solver} went on without {name}: {why}" for name, why in info.get("dropped", {}).items()
+        }
+        for key, text in (warnings | {hint: hint for hint in unused_hint(solver, info)}).items():
+            if key not in self._warned:
+                self._warned.add(key)
+                click.echo(f"warning: {text}", file=sys.stderr)
 
     def require_no_errors(self) -> None:
         if count := self.errors.total():

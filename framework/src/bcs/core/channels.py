@@ -7,7 +7,7 @@ import numpy as np
 
 from bcs.core.components import adopt, with_short_form
 from bcs.core.contract import Channel
-from bcs.core.errors import require_range
+from bcs.core.errors import SolverError, require_range
 
 
 @dataclass
@@ -66,3 +66,10 @@ def stated_channel(channel: object | None, noise_std: float | None) -> Channel:
     if channel is None:
         return GaussianNoise(noise_std)
     return with_short_form(adopt(channel, Channel), "noise_std", noise_std)
+
+
+def channel_fault(channel: Channel, method: str) -> SolverError:
+    return SolverError(
+        f"the {method} of the channel {channel.name} is not finite where it must be. "
+        f"`bcs check {channel.name}` tests it"
+    )

@@ -78,7 +78,7 @@ class Prior(Component):
         return bernoulli_posterior(r, precision, self.chances(len(r)))
 
     def qubo_terms(self, n: int) -> np.ndarray | sparray:
-        """A symmetric Q with -log P(x) = x^T Q x plus a constant. A vector stands for a diagonal Q."""
+        """A Q with -log P(x) = x^T Q x plus a constant. A vector stands for a diagonal Q."""
         return np.zeros(n) - self.log_odds(n)
 
     def fitted(self, problem: Problem) -> Prior:
@@ -120,7 +120,7 @@ class Channel(Component):
 
     def log_likelihood(self, y: np.ndarray, sums: np.ndarray) -> np.ndarray:
         """The log of each reading's probability, or of its density, given its sum."""
-        raise NotImplementedError
+        raise InputError(f"the channel {self.name} needs a method log_likelihood")
 
     def posterior(
         self, y: np.ndarray, mean: np.ndarray, variance: np.ndarray

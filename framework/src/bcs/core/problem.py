@@ -7,7 +7,8 @@ from functools import cached_property
 
 import numpy as np
 
-from bcs.core.channels import GaussianNoise, Rescaled, stated_channel
+from bcs.core.channels import GaussianNoise, Rescaled, channel_fault, stated_channel
+from bcs.core.components import adopt
 from bcs.core.contract import Channel, Prior
 from bcs.core.decimals import decimal_places
 from bcs.core.equations import Equations
@@ -64,7 +65,7 @@ class Problem(Equations):
     @cached_property
     def fitted_prior(self) -> Prior:
         """The prior, with whatever it leaves open estimated from y."""
-        return self.prior.fitted(self)
+        return adopt(self.prior.fitted(self), Prior)
 
     @cached_property
     def likely_density(self) -> float:
@@ -94,6 +95,8 @@ class Problem(Equations):
         mean = density * self.sensing.row_sums
         variance = density * (1 - density) / self.sensing.row_weights**2
         after, variance_after = self.channel.posterior(self.y, mean, variance)
+        if not np.isfinite(after + variance_after).all():
+            raise channel_fault(self.channel, "posterior or log_likelihood")
         gain = min(max(float(np.sum(1 - variance_after / variance)) / max(self.m, 1), 0.01), 1)
         noise_std = math.sqrt(density * (1 - density) * self.sensing.scale * (1 / gain - 1))
         return Problem(self.sensing, mean + (after - mean) / gain, None, noise_std, prior=self.prior)

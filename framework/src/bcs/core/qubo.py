@@ -44,7 +44,7 @@ class Qubo:
         if not problem.prior.is_density_only and problem.prior.offers(Prior.qubo_terms):
             terms, weight = problem.fitted_prior.qubo_terms(problem.n), temperature(problem)
             receiver = diagonal if terms.ndim == 1 else matrix
-            receiver[:] = receiver + weight * terms
+            receiver[:] = receiver + weight / 2 * (terms + terms.T)
             diagonal -= weight * rarity(problem)
         return cls(matrix, float(y @ y), scale)
 

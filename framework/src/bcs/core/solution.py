@@ -91,7 +91,9 @@ class Solution:
 def checked(solution: object, n: int, solver: str) -> Solution:
     """A solver's answer with its estimate as floats, if it is an answer at all."""
     if not (isinstance(solution, Solution) and isinstance(solution.info, dict)):
-        raise SolverError(f"{solver} returned {solution!r:.60}, which is not a bcs.Solution")
+        raise SolverError(
+            f"{solver} returned {solution!r:.60}, and not a bcs.Solution with a dict as its info"
+        )
     estimate = np.asarray(solution.estimate, dtype=float)
     if estimate.shape != (n,) or not math.isfinite(estimate.dot(estimate)):
         raise SolverError(f"{solver} did not return {n} finite values")
@@ -112,11 +114,12 @@ class Step:
     solution: Solution | None = None
     is_sampling: bool = False  # better probabilities are on their way, so a fit under noise is not the end
 
-    def checked(self, n: int, solver: str) -> "Step":
-        if not 0 <= self.effort < math.inf:
-            raise SolverError(f"{solver} stated the effort {self.effort} for a step")
-        solution = None if self.solution is None else checked(self.solution, n, solver)
-        return self if solution is self.solution else replace(self, solution=solution)
+
+def checked_step(step: object, n: int, solver: str) -> Step:
+    if not (isinstance(step, Step) and 0 <= step.effort < math.inf):
+        raise SolverError(f"{solver} yielded {step!r:.60}, and not a bcs.Step with an effort of at least 0")
+    solution = None if step.solution is None else checked(step.solution, n, solver)
+    return step if solution is step.solution else replace(step, solution=solution)
 
 
 @dataclass(frozen=True)

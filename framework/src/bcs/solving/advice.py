@@ -2,18 +2,17 @@
 
 import math
 import time
+from collections.abc import Mapping
 from decimal import Decimal
 
 import numpy as np
 
-from bcs.core.contract import Solver
 from bcs.core.equations import FEW_ROWS
 from bcs.core.problem import Problem
 from bcs.core.solution import Limit, Status
 from bcs.registry import baseline_theory, get_prior, get_theory
 from bcs.solving.answers import Answer
 from bcs.solving.diagnosis import Diagnosis
-from bcs.solving.result import unused
 from bcs.verdict import Fit
 
 DIGITS_REACH = 250  # unknowns, beyond which more digits stop helping
@@ -53,18 +52,23 @@ def hints(answer: Answer, levels: tuple[float, float] = (0, 1), rows: int | None
     return found if fit.holds else found + _remedies(answer)
 
 
-def unused_hint(solver: Solver, problem: Problem) -> list[str]:
-    if not (part := unused(solver, problem)):
-        return []
-    what = "the default model" if part == "default_model" else f"the prior {problem.prior.name}"
-    return [f"{solver.name} does not state that it uses {what}, so that may have had no effect."]
+def unused_hint(solver: str, info: Mapping[str, object]) -> list[str]:
+    words = {
+        "default_model": f"{solver} does not state that it uses a default model",
+        "prior": f"{solver} does not state that it uses such a prior",
+        "side_information": "The problem does not make the prior's default model",
+    }
+    return [f"{words[str(info['unused'])]}, so that may have had no effect."] if "unused" in info else []
 
 
 def _through_channel(answer: Answer) -> str:
     channel = answer.fit.problem.channel.name
     if answer.verdict.status is Status.FITS:
         return f"x could well give y through the channel {channel}. That no other vector could is not shown."
-    return f"x would hardly give y through the channel {channel}. Check its options, or add measurements."
+    return (
+        f"x takes each bit's likeliest value, and would itself hardly give y through the channel {channel}. "
+        "Either more measurements are needed, or the channel or its options do not suit the data."
+    )
 
 
 def _other_fits(answer: Answer) -> str:

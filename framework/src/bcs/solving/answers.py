@@ -13,6 +13,7 @@ from bcs.verdict import Fit, Verdict, judge
 from bcs.verdict.likelihood import ChannelFit, judge_by_likelihood
 
 GRACE = 0.1  # seconds past the deadline for a certificate
+MOST_FLIPPED = 1e8  # multiplications to weigh each flip through another channel
 FEW_ERRORS = 0.1  # expected in all of x
 
 
@@ -25,10 +26,14 @@ class Candidate:
     def of(problem: Problem, solution: Solution) -> "Candidate":
         """Message passing can be far too sure of one vector. It is held to what single flips would allow."""
         fit = Fit(problem, solution.x) if problem.is_linear else ChannelFit(problem, solution.x)
-        if problem.noise_std and solution.is_posterior and not solution.complete:
+        can_weigh = problem.noise_std or not (
+            problem.is_linear or problem.n**2 * (problem.m + 50) > MOST_FLIPPED
+        )
+        if can_weigh and solution.is_posterior and not solution.complete:
             error_rates = np.abs(solution.estimate - fit.x)
             if error_rates.sum() < FEW_ERRORS and fit.holds:
-                error_rates = np.clip(ranking.flip_chances(fit), error_rates, 0.49)
+                flips = fit.flip_chances() if isinstance(fit, ChannelFit) else ranking.flip_chances(fit)
+                error_rates = np.clip(flips, error_rates, 0.49)
                 solution = replace(solution, estimate=np.abs(fit.x - error_rates))
         return Candidate(solution, fit)
 

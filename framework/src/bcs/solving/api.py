@@ -65,10 +65,11 @@ def solve(
     size = "" if isinstance(A, Sequence) else " x ".join(f"{side:,}" for side in np.shape(A))
     with blas_threads(threads), enough_memory(f"this {size} problem"):
         problems = as_problems(A, y, density, noise_std, levels, default_model, exact, law, link)
+        if find_all and not problems[0].is_linear:
+            raise InputError("all solutions can be listed only for the Gaussian channel")
         answers = Batch(method, problems).solve(ctx)
         low, high = map(float, levels)
         advice = _advice(answers, (low, high), rows=len(A) if isinstance(A, Sequence) else np.shape(A)[0])
-    advice += unused_hint(method.solver, problems[0])
 
     values, span = np.asarray(levels), high - low
     single = len(answers) == 1
@@ -88,7 +89,7 @@ def solve(
     reports = [facts(answer, span) for answer in answers]
     info = reports[0] if single else {"columns": reports}
     info |= remarks(method.solver, problems[0], ctx)
-    if advice:
+    if advice := advice + unused_hint(method.solver.name, info):
         info["hints"] = advice
     if note := method.solver.note:
         info["note"] = note

@@ -1,6 +1,6 @@
 """Checks a user's A and y, and restates them as real problems over {0, 1}."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 import numpy as np
 
@@ -47,7 +47,9 @@ def as_problems(
     if exact and (noise_std or not is_linear):
         raise InputError("exact data have no noise. Give either exact, or noise_std or a channel")
     low, high = _levels(levels)
-    y, A = _in_order_of(A, y), _within_limits(A, exact)
+    if is_pandas(A) and A.ndim == 2:
+        y, default_model = _in_order_of(A.index, y), _in_order_of(A.columns, default_model)
+    A = _within_limits(A, exact)
 
     def of_long(long: LongSystem) -> list[Problem]:
         sensing, sides = Sensing(long.rounded(long.A)), _by_column(long.y, *long.A.shape)
@@ -119,11 +121,11 @@ def _levels(levels: Sequence[float]) -> tuple[float, float]:
     return float(values[0]), float(values[1])
 
 
-def _in_order_of(A: Given, y: Given) -> Given:
-    """Match pandas rows by their labels when both sides carry the same ones."""
-    if is_pandas(A) and is_pandas(y) and y.index.is_unique and set(A.index) == set(y.index):
-        return y.loc[A.index] if len(A) == len(y) else y
-    return y
+def _in_order_of(labels: Collection[object], values: Given) -> Given:
+    """Match pandas rows by their labels when they carry these."""
+    if is_pandas(values) and values.index.is_unique and set(labels) == set(values.index):
+        return values.loc[labels] if len(labels) == len(values) else values
+    return values
 
 
 def _numbers(name: str, values: Given) -> np.ndarray:
@@ -220,5 +222,7 @@ def _default_models(default_model: Given | None, n: int, count: int) -> list[np.
             f"the default model needs a value for each of A's {n} columns, but has shape {w.shape}"
         )
     if np.iscomplexobj(w) or w.min() < 0 or w.max() > 1:
-        raise InputError("the default model's values must be between 0 and 1")
+        raise InputError(
+            "the default model's values must be between 0 and 1: each is the chance of the second level"
+        )
     return list(np.broadcast_to(w.reshape(n, -1), (n, count)).T.copy())

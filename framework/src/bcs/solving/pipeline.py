@@ -10,7 +10,7 @@ import numpy as np
 
 from bcs.core.contract import Solver
 from bcs.core.problem import Problem
-from bcs.core.solution import Context, Limit, Solution, Status, Step, checked
+from bcs.core.solution import Context, Limit, Solution, Status, Step, checked, checked_step
 from bcs.solving.answers import GRACE, Answer, Candidate
 from bcs.solving.fallback import is_a_guess, rescued
 from bcs.solving.findings import Findings
@@ -70,7 +70,7 @@ def _steps(
     if earlier is not None:
         yield Step(0, earlier, is_sampling=True)
     for step in solver.search(problem, ctx):
-        yield step.checked(problem.n, solver.name)
+        yield checked_step(step, problem.n, solver.name)
 
 
 def _follow(steps: Iterator[Step], findings: Findings, ctx: Context) -> Limit | None:

@@ -9,16 +9,18 @@ from functools import lru_cache
 import numpy as np
 
 from bcs.core.contract import Channel, Prior
-from bcs.core.errors import InputError, describe
+from bcs.core.errors import InputError, SolverError, describe
 from bcs.core.limits import enough_memory
+from bcs.core.priors import has_side_information
 from bcs.core.problem import Instance, Problem
-from bcs.core.solution import Context
+from bcs.core.solution import Context, Status
 from bcs.results.columns import THEORY, Row
 from bcs.solving.answers import Answer
 from bcs.solving.cell import Cell, Spec, component, option_columns
 from bcs.solving.method import Method
 from bcs.solving.pipeline import solve_one
 from bcs.solving.result import facts, plain, remarks
+from bcs.verdict import Fit
 
 EXACT = 1e-12  # a predicted MSE below this counts as recovery
 
@@ -60,6 +62,9 @@ def attempt(cell: Cell, trial: int, ctx: Context) -> tuple[Row, Instance, Answer
     ctx.warm_up(solver.solver.warm_up)
     with enough_memory(f"{cell.solver.name} on a {problem.m:,} x {problem.n:,} matrix"):
         answer = solve_one(solver, problem, ctx)
+    info = facts(answer) | remarks(solver.solver, problem, ctx)
+    if problem.default_model is None and _expects_a_default_model(cell.prior):
+        info["unused"] = "side_information"
     row = {
         "seconds": time.perf_counter() - start - ctx.untimed,
         "n": problem.n,
@@ -69,15 +74,24 @@ def attempt(cell: Cell, trial: int, ctx: Context) -> tuple[Row, Instance, Answer
         "lam": answer.solution.lam,
         "status": answer.verdict.status.value,
         "residual": float(answer.fit.residual @ answer.fit.residual) ** 0.5,
-        "info": json.dumps(facts(answer) | remarks(solver.solver, problem, ctx), default=plain),
+        "info": json.dumps(info, default=plain),
     }
     if instance.signal is not None:
+        if answer.verdict.status is Status.INFEASIBLE and Fit(problem, instance.signal).holds:
+            raise SolverError(
+                f"{info.get('member', cell.solver.name)} claimed that nothing fits, and the signal does"
+            )
         error = answer.solution.estimate - instance.signal
         wrong = int(np.count_nonzero(answer.fit.x != instance.signal))
         row |= {"mse": float(error @ error) / problem.n, "bit_errors": wrong, "exact": not wrong}
     if cell.source.alpha is None:
         row["alpha"] = problem.alpha
     return row, instance, answer
+
+
+@lru_cache(maxsize=1024)
+def _expects_a_default_model(prior: Spec) -> bool:
+    return has_side_information(component(prior))
 
 
 def predict(cell: Cell) -> Row:

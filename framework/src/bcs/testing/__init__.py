@@ -1,5 +1,6 @@
 """The conformance kit: what every component must do, whoever wrote it. It never spends paid time."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, is_dataclass
 
 from bcs.core.components import adopt, is_a, options, original
@@ -37,16 +38,19 @@ def installed(name: str, /, **values: object) -> dict[str, Component]:
 def check(component: object, /, **options: object) -> list[Finding]:
     """Run every check on a component, or on the one built from a class or an installed name and `options`."""
     if isinstance(component, str):
-        return [finding for each in installed(component, **options).values() for finding in check(each)]
-    if isinstance(component, type):
-        component = component(**options)
+        return [finding for each in installed(component, **options).values() for finding in findings(each)]
+    return list(findings(component(**options) if isinstance(component, type) else component))
+
+
+def findings(component: object) -> Iterator[Finding]:
+    """Each as soon as its check has run."""
     kinds = [name for name, kind in KINDS.items() if isinstance(component, kind.contract)]
     kinds += [name for name, kind in KINDS.items() if is_a(component, kind.contract)]
     if not (kinds and is_dataclass(original(component))):
         methods = ", ".join(kind.methods for kind in KINDS.values())
         raise InputError(f"{type(component).__name__} must be a dataclass with one of the methods {methods}")
     adopted = adopt(component, KINDS[kinds[0]].contract)
-    return [_run(name, test, adopted) for name, test in (packaging.CHECKS | CHECKS[kinds[0]]).items()]
+    return (_run(name, test, adopted) for name, test in (packaging.CHECKS | CHECKS[kinds[0]]).items())
 
 
 def assert_conforms(component: object, /, **options: object) -> None:

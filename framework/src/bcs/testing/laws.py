@@ -5,7 +5,7 @@ import math
 
 import numpy as np
 
-from bcs.core.components import options, with_options
+from bcs.core.components import is_a, options, with_options
 from bcs.core.contract import Channel, Prior, implements
 from bcs.core.errors import InputError
 from bcs.core.problem import Problem
@@ -39,12 +39,14 @@ def _signals(prior: Prior, count: int = DRAWS) -> np.ndarray:
 
 def true_law(prior: Prior) -> None:
     signals, vectors = _signals(prior), all_vectors(BITS)
+    fitted = Problem(np.eye(BITS), signals[0], prior=prior).fitted_prior
+    require(is_a(fitted, Prior), f"fitted must return a prior, not {fitted!r}")
     if prior.density is not None:
         require(
             abs(signals.mean() - prior.density) < 0.05, "the share of ones that it draws is not its density"
         )
     if prior.offers(Prior.posterior):
-        chances = prior.posterior(signals[0], 1e4)
+        chances = [prior.posterior(signals[0], precision) for precision in (1e4, np.full(BITS, 1e4))]
         require(
             np.allclose(chances, signals[0], atol=0.01),
             "its posterior must follow a signal that is plain to see",

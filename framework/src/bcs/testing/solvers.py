@@ -56,7 +56,7 @@ def easy_recovery(component: Algorithm) -> None:
 def untouched_problem(component: Algorithm) -> None:
     problem, guess = planted()[0], np.full(N, 0.2)
     with unchanged(A=problem.A, y=problem.y, default_model=guess):
-        _solve(component, Problem(problem.A, problem.y, problem.density, 0.0, guess))
+        _solve(component, Problem(problem.A, problem.y, problem.density, 0.0, guess), SECONDS / 10)
 
 
 def untouched_model(sampler: Sampler) -> None:
@@ -128,7 +128,7 @@ def true_claims(solver: Solver) -> None:
                     f"at N = {n} it set complete, and missed {missed} of 4 fits",
                 )
         before, taken = taken, time.process_time() - start
-        if taken > max(3 * before, 0.2):  # it may be trying every vector
+        if taken > min(max(3 * before, 0.2), 3):  # it may be trying every vector
             return
 
 

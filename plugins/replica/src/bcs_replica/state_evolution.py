@@ -14,7 +14,8 @@ from bcs_replica.table import Table
 GRID, STEP = np.linspace(-9, 9, 361, retstep=True)
 MASS = STEP * normal_pdf(GRID)
 CERTAIN = 1e4  # a precision at which no error is left in float64
-READINGS, MOST_STEPS, NO_ERROR = 2**14, 200, 1e-7  # for other channels
+READINGS, MOST_STEPS, NO_ERROR = 2**13, 500, 1e-7  # for other channels
+_tables: dict[tuple[str, float], tuple[np.ndarray, np.ndarray]] = {}
 
 
 class Spinodal(NamedTuple):
@@ -73,18 +74,31 @@ def final_mse(bits: Bits, alpha: float, variance: float = 0.0) -> float:
 
 
 def mse_through(channel: bcs.Channel, bits: Bits, alpha: float) -> float:
-    """The same through any channel. What a reading says of its sum is averaged over simulated readings."""
-    from scipy.stats import qmc
-
-    known, unknown = qmc.MultivariateNormalQMC([0, 0], seed=0).random(READINGS).T
-    mse = mmse(0, bits)
+    """The same through any channel."""
+    if not len(bits.shares):
+        return 0.0
+    mse, (errors, gains) = mmse(0, bits), _gains(channel, bits.density)
     for _ in range(MOST_STEPS):
         if mse < NO_ERROR:
             return 0.0
-        mean = known * math.sqrt(max(bits.density - mse, 0))
-        y = channel.draw(mean + unknown * math.sqrt(mse), np.random.default_rng(0))
-        variances = channel.posterior(y, mean, np.full(READINGS, mse))[1]
-        before, mse = mse, mmse(alpha * max(1 - variances.mean() / mse, 0) / mse, bits)
-        if mse > before * (1 - 1e-4):
+        gain = np.exp(np.interp(math.log(mse), np.log(errors), np.log(gains)))
+        before, mse = mse, mmse(alpha * gain / mse, bits)
+        if mse > before * (1 - 1e-5):
             break
     return mse
+
+
+def _gains(channel: bcs.Channel, density: float) -> tuple[np.ndarray, np.ndarray]:
+    """For a range of errors, the mean share of a sum's variance that a simulated reading removes."""
+    from scipy.stats import qmc
+
+    if (key := (repr(channel), density)) not in _tables:
+        known, unknown = qmc.MultivariateNormalQMC([0, 0], seed=0).random(READINGS).T
+        errors = np.r_[np.geomspace(NO_ERROR, 1e-3, 6, endpoint=False), np.geomspace(1e-3, 1, 24)] * density
+        gains = []
+        for mse in errors:
+            mean = known * math.sqrt(density - mse)
+            y = channel.draw(mean + unknown * math.sqrt(mse), np.random.default_rng(0))
+            gains.append(1 - channel.posterior(y, mean, np.full(READINGS, mse))[1].mean() / mse)
+        _tables[key] = errors, np.maximum(gains, 1e-12)
+    return _tables[key]
