@@ -1,6 +1,7 @@
 """`auto` among members that misbehave, and the kit's checks of such members."""
 
 import copy
+import gc
 import itertools
 from dataclasses import dataclass
 
@@ -111,6 +112,24 @@ def test_a_solution_is_not_changed_in_place(planted, install):
     install(answering(lambda n: solution))
     assert bcs.solve(*planted()[:2], members=["bad"], time_limit=0).info["own"] == 1
     assert solution == before
+
+
+def test_a_search_is_closed_before_the_answer_is_returned(planted, install):
+    closed = []
+
+    def steps():
+        try:
+            yield from itertools.repeat(bcs.Step(1e-3, bcs.Solution(np.zeros(60))))
+        finally:
+            closed.append(True)
+
+    install(stepping(steps))
+    gc.disable()
+    try:
+        assert bcs.solve(*planted()[:2]).status == "recovered"
+        assert closed
+    finally:
+        gc.enable()
 
 
 def failed(traits):

@@ -1,8 +1,8 @@
 """Lets the members of `auto` take turns, and drops any that fails."""
 
 import logging
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Generator, Iterator
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, replace
 
 from bcs.builtin.rounds import Rounds, searches_to_the_limit
@@ -49,6 +49,12 @@ def signed(solution: Solution, n: int, name: str) -> Solution:
     return replace(solution, info={**solution.info, "member": name})
 
 
+def _search(member: Solver, problem: Problem, ctx: Context) -> Generator[Step, None, None]:
+    ctx.warm_up(member.warm_up)
+    for step in member.search(problem, ctx):
+        yield checked_step(step, problem.n, member.name)
+
+
 @dataclass(eq=False)
 class Turn:
     """A member's place in the queue. The one whose clock is least goes next."""
@@ -74,6 +80,7 @@ class Turn:
 class Queue:
     def __init__(self, members: list[Solver], problem: Problem, ctx: Context) -> None:
         self.problem, self.ctx = problem, ctx
+        self.searches = ExitStack()
         self.turns = [Turn(member, self._steps_of(member), member.earliest or -1e9) for member in members]
         self.keeps_everyone = searches_to_the_limit(problem, ctx) or problem.default_model is not None
         self.has_started = self.has_candidate = self.has_sampled = self.has_used_prior = False
@@ -81,6 +88,11 @@ class Queue:
         self.resting: Turn | None = None  # the posterior's sampler, once it has ended
 
     def steps(self) -> Iterator[Step]:
+        """Searches are closed here. The garbage collector might do it in any thread, where one can deadlock."""
+        with self.searches:
+            yield from self._take_turns()
+
+    def _take_turns(self) -> Iterator[Step]:
         while self.turns:
             turn = min(self.turns, key=lambda turn: turn.clock)
             if turn.bid is None:
@@ -103,9 +115,7 @@ class Queue:
                 self.turns = [turn for turn in self.turns if turn.gives_posterior]
 
     def _steps_of(self, member: Solver) -> Iterator[Step]:
-        self.ctx.warm_up(member.warm_up)
-        for step in member.search(self.problem, self.ctx):
-            yield checked_step(step, self.problem.n, member.name)
+        return self.searches.enter_context(closing(_search(member, self.problem, self.ctx)))
 
     def _advance(self, turn: Turn, bid: Bid) -> Step | None:
         """The member's next step, or None if it has ended or failed."""
