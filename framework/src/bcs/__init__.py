@@ -5,6 +5,7 @@ from bcs.core.compiling import compiled
 from bcs.core.contract import Channel, Outcome, Prior, Sampler, Selector, Solver, Source, Theory
 from bcs.core.denoisers import bernoulli_posterior, entropy_prox
 from bcs.core.errors import InputError, OutOfTime, SolverError, require_annealing_options, require_range
+from bcs.core.ising import Ising
 from bcs.core.precision import Precision
 from bcs.core.priors import chances_by_default
 from bcs.core.problem import Instance, Problem
@@ -26,6 +27,7 @@ __all__ = [
     "GaussianNoise",
     "InputError",
     "Instance",
+    "Ising",
     "OutOfTime",
     "Outcome",
     "Precision",

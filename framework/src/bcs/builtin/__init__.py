@@ -8,6 +8,7 @@ from bcs.builtin.priors import Deviation, Flipping
 from bcs.builtin.problems import Bernoulli01, File, Gaussian, Hadamard, Image
 from bcs.builtin.selectors import Bayes, Fixed
 from bcs.core.channels import GaussianNoise
+from bcs.core.ising import Ising
 from bcs.core.priors import Bernoulli
 from bcs.hooks import hookimpl
 
@@ -29,7 +30,7 @@ def bcs_selectors() -> list[type]:
 
 @hookimpl
 def bcs_priors() -> list[type]:
-    return [Bernoulli, Deviation, Flipping]
+    return [Bernoulli, Deviation, Flipping, Ising]
 
 
 @hookimpl

@@ -49,7 +49,7 @@ class Exhaustive(Solver):
             return Solution(
                 _posterior(problem, -misfits / 2), list(fits), is_complete, is_posterior=True, is_settled=True
             )
-        if not problem.prior.is_density_only:
+        if not problem.is_density_only:
             close = close[np.argsort(-_log_priors(problem)[close], kind="stable")]
         if len(fits := holding(problem, vectors[close])):
             return Solution(fits[0], list(fits), complete=True)
@@ -92,7 +92,7 @@ def _in_unknown_noise(problem: Problem) -> np.ndarray:
 def _log_priors(problem: Problem) -> np.ndarray:
     """Of every vector. A density that is not given may be any."""
     n, prior = problem.n, problem.prior
-    if prior.offers(Prior.log_probability) and not (prior.is_density_only and prior.density is None):
+    if prior.offers(Prior.log_probability) and not (problem.is_density_only and prior.density is None):
         return problem.fitted_prior.log_probability(all_vectors(n))
     return -np.log([math.comb(n, ones) for ones in range(n + 1)])[np.bitwise_count(np.arange(2**n))]
 

@@ -154,8 +154,10 @@ class Image(Source):
 
     def generate(self, prior: Prior, rng: np.random.Generator) -> Instance:
         signal = self.pixels.ravel().astype(float)
-        if "density" in options(prior):
-            prior = with_options(prior, density=float(signal.mean()))
+        known = {"density": float(signal.mean()), "shape": list(self.pixels.shape)}
+        prior = with_options(
+            prior, **{name: value for name, value in known.items() if name in options(prior)}
+        )
         return replace(self.ensemble.measure(signal, prior, rng), shape=self.pixels.shape)
 
     def declines(self, channel: Channel) -> str | None:

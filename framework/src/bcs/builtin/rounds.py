@@ -44,7 +44,7 @@ class Rounds(SamplerSolver):
             ("whitened", id(whitener)), lambda: Sensing(whitener @ problem.sensing.dense)
         )
         gain = np.sqrt(np.mean(np.vecdot(whitener, whitener))) if len(whitener) else 0
-        prior = Bernoulli(density) if problem.prior.is_density_only else problem.fitted_prior
+        prior = Bernoulli(density) if problem.is_density_only else problem.fitted_prior
         white = Problem(sensing, whitener @ problem.y, None, gain * (problem.noise_std or 0), prior=prior)
         lam = float(self.selector.select(white))
         qubo = Qubo.of(white, lam, ctx)

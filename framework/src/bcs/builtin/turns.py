@@ -88,7 +88,7 @@ class Queue:
         self.resting: Turn | None = None  # the posterior's sampler, once it has ended
 
     def steps(self) -> Iterator[Step]:
-        """Searches are closed here. The garbage collector might do it in any thread, where one can deadlock."""
+        """Searches are closed here, as the garbage collector may do it in a thread where one deadlocks."""
         with self.searches:
             yield from self._take_turns()
 
@@ -145,7 +145,7 @@ class Queue:
         solution, self.has_candidate = signed(solution, self.problem.n, turn.member.name), True
         if not solution.is_posterior:
             return solution
-        uses_prior = self.problem.prior.is_density_only or turn.member.uses(self.problem.prior)
+        uses_prior = self.problem.is_density_only or turn.member.uses(self.problem.prior)
         counts = (turn.gives_posterior or solution.complete or not self.has_sampled) and (
             uses_prior or not self.has_used_prior
         )

@@ -29,7 +29,7 @@ if TYPE_CHECKING:
 def implements(component: object, method: Callable[..., object]) -> bool:
     """Whether a component, or its class, has its own version of a method of the contract."""
     found = getattr(component, method.__name__, method)
-    return getattr(found, "__func__", found) is not method
+    return callable(found) and getattr(found, "__func__", found) is not method
 
 
 class Component:
@@ -93,6 +93,11 @@ class Prior(Component):
     def log_odds(self, n: int) -> np.ndarray | float:
         chances = self.chances(n)
         return np.log(chances) - np.log1p(-chances)
+
+    @property
+    def law(self) -> Prior:
+        """The prior without any default model."""
+        return self
 
     @cached_property
     def is_independent(self) -> bool:

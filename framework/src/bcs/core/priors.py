@@ -10,6 +10,8 @@ from bcs.core.contract import Outcome, Prior, implements
 from bcs.core.errors import InputError, require_range
 
 if TYPE_CHECKING:
+    from scipy.sparse import sparray
+
     from bcs.core.problem import Problem
 
 CHANCES = 1 / (1 + np.exp(np.linspace(6, -6, 41)))  # that are tried for a default model's extreme values
@@ -38,15 +40,19 @@ class Bernoulli(Prior):
 
 @dataclass(eq=False)
 class Guided(Prior):
-    """Independent bits from `law`, with a guess at each. Once fitted, it has a probability for each."""
+    """Independent bits from `unguided`, with a guess at each. Once fitted, it has a probability for each."""
 
     name = "default_model"
-    law: Prior
+    unguided: Prior
     guess: np.ndarray
     probabilities: np.ndarray | None = None
 
     def __post_init__(self) -> None:
-        self.density, self.default_model = self.law.density, self.guess
+        self.density, self.default_model = self.unguided.density, self.guess
+
+    @property
+    def law(self) -> Prior:
+        return self.unguided
 
     def chances(self, n: int) -> np.ndarray:
         margin = 0.1 / (n + 1)
@@ -56,12 +62,29 @@ class Guided(Prior):
         """The law's table may say what each value of the guess is worth. If it does not, y says so."""
         if self.probabilities is not None:
             return self
-        values, chances, _ = chances_by_default(self.law.fitted(problem))
+        law = adopt(self.unguided.fitted(problem), Prior)
+        if not law.is_independent:
+            return GuidedLaw(law, self.guess, _calibrated(self.guess, problem))
+        values, chances, _ = chances_by_default(law)
         nearest = np.abs(self.guess[:, None] - values).argmin(axis=1)
         is_listed = len(values) > 1 and np.allclose(values[nearest], self.guess, atol=1e-3)
-        return replace(
-            self, probabilities=chances[nearest] if is_listed else _calibrated(self.guess, problem)
-        )
+        return Guided(law, self.guess, chances[nearest] if is_listed else _calibrated(self.guess, problem))
+
+
+class GuidedLaw(Guided):
+    """The same for correlated bits, to whose log odds those of the guess are added."""
+
+    def log_probability(self, x: np.ndarray) -> np.ndarray:
+        return self.unguided.log_probability(x) + super().log_probability(x)
+
+    def posterior(self, r: np.ndarray, precision: np.ndarray | float) -> np.ndarray:
+        return self.unguided.posterior(r + self.log_odds(len(r)) / (precision + 1e-12), precision + 1e-12)
+
+    def qubo_terms(self, n: int) -> "np.ndarray | sparray":
+        from scipy.sparse import diags_array
+
+        terms = self.unguided.qubo_terms(n)
+        return terms + (super().qubo_terms(n) if terms.ndim == 1 else diags_array(super().qubo_terms(n)))
 
 
 def stated_prior(prior: object | None, density: float | None, default_model: np.ndarray | None) -> Prior:
@@ -69,9 +92,9 @@ def stated_prior(prior: object | None, density: float | None, default_model: np.
     law = Bernoulli(density) if prior is None else with_short_form(adopt(prior, Prior), "density", density)
     if default_model is None:
         return law
-    if not law.is_independent:
-        raise InputError(f"a default model goes with independent bits, and not with the prior {law.name}")
-    return Guided(law, default_model)
+    if not all(map(law.offers, (Prior.log_probability, Prior.posterior, Prior.qubo_terms))):
+        raise InputError(f"the prior {law.name} lacks the methods that would add a default model to it")
+    return (Guided if law.is_independent else GuidedLaw)(law, default_model)
 
 
 def has_side_information(prior: Prior) -> bool:

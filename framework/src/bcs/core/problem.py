@@ -68,6 +68,11 @@ class Problem(Equations):
         return adopt(self.prior.fitted(self), Prior)
 
     @cached_property
+    def is_density_only(self) -> bool:
+        """Whether the prior says no more than a density does, as it stands or once it is fitted."""
+        return self.prior.is_density_only or self.fitted_prior.is_density_only
+
+    @cached_property
     def likely_density(self) -> float:
         """The given density, or else the likeliest one if y were Gaussian about A x's mean."""
         if self.density is not None:

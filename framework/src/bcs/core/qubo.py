@@ -41,10 +41,14 @@ class Qubo:
         diagonal = matrix.reshape(-1)[:: problem.n + 1]
         scale = float(diagonal.sum()) / problem.n
         diagonal += lam - 2 * (y @ A)
-        if not problem.prior.is_density_only and problem.prior.offers(Prior.qubo_terms):
+        if not problem.is_density_only and problem.prior.offers(Prior.qubo_terms):
             terms, weight = problem.fitted_prior.qubo_terms(problem.n), temperature(problem)
-            receiver = diagonal if terms.ndim == 1 else matrix
-            receiver[:] = receiver + weight / 2 * (terms + terms.T)
+            terms = weight / 2 * (terms + terms.T)
+            if isinstance(terms, np.ndarray):
+                receiver = diagonal if terms.ndim == 1 else matrix
+                receiver += terms
+            else:
+                np.add.at(matrix, (entries := terms.tocoo()).coords, entries.data)
             diagonal -= weight * rarity(problem)
         return cls(matrix, float(y @ y), scale)
 

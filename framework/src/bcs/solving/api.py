@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from bcs.core.components import adopt, is_a, options
+from bcs.core.components import adopt, is_a, options, with_options
 from bcs.core.contract import Sampler, Selector, Solver
 from bcs.core.cores import all_threads, blas_threads
 from bcs.core.errors import InputError, require_range
@@ -35,6 +35,7 @@ def solve(
     time_limit: float | None = None,
     seed: int = 0,
     *,
+    shape: Sequence[int] | None = None,
     prior: object = None,
     channel: object = None,
     exact: bool = False,
@@ -49,6 +50,7 @@ def solve(
     problem. `solver` is a name, a component or a dimod sampler; `selector` is a name, a component or a fixed
     lambda. `prior`, the law of x, and `channel`, by which A x became y, are names or components. `density`,
     the share of the second level, `default_model` and `noise_std` are short for the usual ones.
+    `shape` says that x is a line, a picture or a volume, whose neighbours tend to agree.
     `exact` says that the digits of A and y are free of rounding and noise, as those of money are.
     """
     start = time.perf_counter()
@@ -58,7 +60,7 @@ def solve(
     require_range("threads", 1 if threads is None else threads, 1)
     if not (progress is None or callable(progress)):
         raise InputError(f"progress must be a function that takes a message, not {progress!r}")
-    chosen, law, link = as_selector(selector), _as_model("prior", prior), _as_model("channel", channel)
+    chosen, law, link = as_selector(selector), _as_prior(prior, shape), _as_model("channel", channel)
     method = Method(_as_solver(solver, solver_options), lambda: chosen, time_limit)
     ctx = Context(int(seed) % 2**31, method.deadline(), threads or all_threads(), find_all)
     ctx.progress = progress or ctx.progress
@@ -126,6 +128,17 @@ def as_selector(selector: object) -> Selector:
     return (
         adopt(selector, Selector) if is_a(selector, Selector) else build("selector", str(selector or "bayes"))
     )
+
+
+def _as_prior(given: object, shape: Sequence[int] | None) -> Any:
+    """A shape goes to a prior that takes one, and without any prior it calls for `ising`."""
+    prior = _as_model("prior", "ising" if given is None and shape is not None else given)
+    if shape is None or "shape" not in options(prior):
+        return prior
+    shaped = with_options(prior, shape=shape)
+    if prior.shape is not None and not np.array_equal(prior.shape, shaped.shape):
+        raise InputError(f"shape is given twice: as {shape}, and in {prior!r}")
+    return shaped
 
 
 def _as_model(group: str, given: object) -> Any:

@@ -15,7 +15,9 @@ PATTERN = 4.0  # how many times more a pattern moves y than independent bits do
 def alignment(problem: Problem, estimate: np.ndarray) -> float:
     """How well the residual aligns with what A stretches: 1 for noise, less for a posterior."""
     residual = problem.y - problem.A @ estimate
-    if not (residual.any() and problem.sensing.scale and problem.is_linear and problem.prior.is_independent):
+    if not (
+        residual.any() and problem.sensing.scale and problem.is_linear and problem.fitted_prior.is_independent
+    ):
         return 0.0
     residual /= np.abs(residual).max()
     pull = problem.A.T @ residual / problem.sensing.scale**0.5

@@ -66,7 +66,7 @@ def _density(fit: Fit) -> float:
 
 def _prior_cost(fit: Fit) -> float:
     prior = fit.problem.prior
-    if prior.is_density_only or not prior.offers(Prior.log_probability):
+    if fit.problem.is_density_only or not prior.offers(Prior.log_probability):
         return _length(fit)
     return -float(fit.problem.fitted_prior.log_probability(fit.x))
 

@@ -67,6 +67,6 @@ def remarks(solver: Solver, problem: Problem, ctx: Context) -> dict[str, object]
     found: dict[str, object] = {}
     if ctx.dropped:
         found["dropped"] = {name: describe(error) for name, error in ctx.dropped.items()}
-    if not (problem.prior.is_density_only or solver.uses(problem.prior)):
+    if not (problem.is_density_only or solver.uses(problem.prior)):
         found["unused"] = "prior" if problem.default_model is None else "default_model"
     return found

@@ -86,7 +86,7 @@ class ErrorModel:
 def prior_favour(fit: Fit, rivals: np.ndarray) -> np.ndarray:
     """Nats for each rival. A prior counts where it speaks for a rival, and never where it speaks for x."""
     favour, prior = np.maximum((rivals.sum(axis=1) - fit.x.sum()) * _density_odds(fit), 0), fit.problem.prior
-    if prior.is_density_only or not prior.offers(Prior.log_probability):
+    if fit.problem.is_density_only or not prior.offers(Prior.log_probability):
         return favour
     logs = fit.problem.fitted_prior.log_probability(np.vstack([fit.x, rivals]))
     return np.maximum(favour, logs[1:] - logs[0])

@@ -42,7 +42,7 @@ class Data:
             sensing = sensing.shared("in its own units", lambda: bcs.Sensing(problem.A * (1 / unit)))
         most = FARTHEST * unit * sensing.scale**0.5
         noise_std = problem.noise_std and min(problem.noise_std, most) / unit
-        is_used = not problem.prior.is_density_only and problem.prior.offers(bcs.Prior.posterior)
+        is_used = not problem.is_density_only and problem.prior.offers(bcs.Prior.posterior)
         prior = problem.fitted_prior if is_used else None
         return cls(sensing, y.clip(-most, most) / unit, problem.density, noise_std, unit, prior)
 
@@ -61,7 +61,7 @@ class Iteration(ABC):
 
     name: str
     cost: float  # nominal seconds of a step
-    setup_cost = 0.0
+    setup_cost = prior_cost = 0.0
     gives_probabilities = is_linear = True
     steps_taken = 0
     patience = 1  # how many steps in a row must look converged
@@ -79,6 +79,7 @@ class Iteration(ABC):
         self.p = np.full((self.n, *guess.shape), self.density)
         self.variance = self.density * (1 - self.density)  # the mean over the bits
         if data.prior:
+            self.prior_cost = 0 if data.prior.is_independent else 5e-4 + 2e-7 * self.n
             self.p = data.prior.posterior(np.full(self.n, 0.5), TINY)
             self.variance = dot(self.p, 1 - self.p) / self.n + TINY
 

@@ -61,7 +61,7 @@ class MessagePassing(bcs.Solver):
     def search(self, problem: bcs.Problem, ctx: bcs.Context) -> Iterator[bcs.Step]:
         if not problem.sensing.row_norms.any():
             blind = np.full(problem.n, 0.5 if problem.density is None else float(problem.density))
-            if self.uses(problem.prior) and not problem.prior.is_density_only:
+            if self.uses(problem.prior) and not problem.is_density_only:
                 blind = problem.fitted_prior.posterior(blind, TINY)
             yield bcs.Step(0, bcs.Solution(blind, info={"density": float(blind.mean())}, is_posterior=True))
             return
@@ -180,10 +180,10 @@ def _run(
             )
         elif count == limit and answers:
             solution = _answer(stage, average.clip(0, 1), count, True, "iterations")
-        elif ctx.remaining < 1e-3 + (next_setup if ending else stage.cost):
+        elif ctx.remaining < 1e-3 + (next_setup if ending else stage.cost + stage.prior_cost):
             is_posterior = count >= FEWEST_STEPS and not (stage.diverged or has_answered)
             solution = _answer(stage, stage.p, count, is_posterior, "time")
-        yield bcs.Step(stage.cost, solution)
+        yield bcs.Step(stage.cost + stage.prior_cost, solution)
         if ending:
             return
 

@@ -44,7 +44,7 @@ class Gibbs(bcs.Solver):
         return prior.is_independent
 
     def bid(self, problem: bcs.Problem) -> bcs.Bid | None:
-        if problem.is_whole or not self.uses(problem.prior):
+        if problem.is_whole or not (problem.is_density_only or self.uses(problem.fitted_prior)):
             return None
         delay = 0.005 + 4e-7 * problem.n * min(problem.m, problem.n, 200)
         if (problem.noise_std or 0) > LOUD * (problem.sensing.scale * problem.alpha) ** 0.5:
