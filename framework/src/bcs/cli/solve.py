@@ -6,6 +6,7 @@ import os
 import re
 import sys
 from contextlib import redirect_stdout
+from itertools import takewhile
 from typing import Any
 
 import click
@@ -40,7 +41,21 @@ def complete_words(
     return complete_overrides(ctx, param, incomplete) if is_override else [CompletionItem(incomplete, "file")]
 
 
-@click.command("solve")
+def sides(text: str) -> tuple[int, ...]:
+    return tuple(map(int, text.split()))
+
+
+class Solve(click.Command):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        """click's options take a fixed number of values, so the sides of --shape are joined into one."""
+        if "--shape" in args:
+            start = args.index("--shape") + 1
+            numbers = list(takewhile(str.isdigit, args[start:]))
+            args[start : start + len(numbers)] = [" ".join(numbers)] * bool(numbers)
+        return super().parse_args(ctx, args)
+
+
+@click.command("solve", cls=Solve)
 @click.argument(
     "words",
     nargs=-1,
@@ -59,9 +74,8 @@ def complete_words(
 @click.option("--levels", type=level, nargs=2, default=(0, 1), metavar="LOW HIGH", help="The values of x.")
 @click.option("--default-model", type=click.Path(), help="A guess from 0 to 1 for each unknown.")
 @click.option("--seed", type=int, help="Seeds the solver's random choices.")
-@click.option(
-    "--shape", type=click.IntRange(1), nargs=2, metavar="HEIGHT WIDTH", help="Write x as a picture."
-)
+@click.option("--shape", type=sides, metavar="[DEPTH] [HEIGHT] WIDTH", help="x is a line, picture or volume.")
+@click.option("--calibrate", is_flag=True, help="y = gain A x + offset, with both unknown.")
 @click.option("--a-var", "--a-sheet", metavar="NAME", help="The variable or sheet that holds A.")
 @click.option("--y-var", "--y-sheet", metavar="NAME", help="The variable, sheet or column (or 'last') of y.")
 @click.option("--header", type=TABLES, help="Which tables have names in their first row.")
@@ -74,7 +88,6 @@ def command(
     as_json: bool,
     best_attempt: bool,
     default_model: str | None,
-    shape: tuple[int, int] | None,
     a_var: str | None,
     y_var: str | None,
     header: str | None,
@@ -116,7 +129,7 @@ def command(
     if system.y.ndim == 2 and options["find_all"]:
         raise bcs.InputError("--all takes one right-hand side at a time")
     if output:
-        shape = _picture_shape(output, shape, system)
+        shape = _picture_shape(output, options["shape"], system)
         files.check_writable(output, shape or (system.A.shape[1], *system.y.shape[1:]), images=True)
 
     with spinner() as progress, redirect_stdout(sys.stderr):
@@ -154,18 +167,20 @@ def _is_image(path: str) -> bool:
 
 
 def _picture_shape(
-    output: str, shape: tuple[int, int] | None, system: files.System
+    output: str, shape: tuple[int, ...] | None, system: files.System
 ) -> tuple[int, int] | None:
     """The shape in which to write x. An image is square unless the user says otherwise."""
-    if not (shape or _is_image(output)):
+    if shape and len(shape) != 2 and _is_image(output):
+        raise bcs.InputError(f"an image has two axes, and --shape has {len(shape)}. Write an array file")
+    if len(shape or ()) != 2 and not _is_image(output):
         return None
     if system.y.ndim == 2:
         raise bcs.InputError(f"a picture holds one answer, and y has {system.y.shape[1]} columns")
     n = system.A.shape[1]
-    shape = shape or (math.isqrt(n), math.isqrt(n))
-    if math.prod(shape) != n:
-        raise bcs.InputError(f"x has {n} entries, not {shape[0]} x {shape[1]}. Give --shape HEIGHT WIDTH")
-    return shape
+    height, width = shape or (math.isqrt(n), math.isqrt(n))
+    if height * width != n:
+        raise bcs.InputError(f"x has {n} entries, not {height} x {width}. Give --shape HEIGHT WIDTH")
+    return height, width
 
 
 def _write(

@@ -110,14 +110,15 @@ class Ising(Prior):
         if self.coupling is not None:
             return replace(self, density=density)
         correlation, error = _correlation(problem.linearised, shape, density)
-        if correlation + 3 * error < 0.25:
+        # Between independent bits and a correlation of 0.7, which is taken to be 20 times as likely.
+        if correlation < min(0.35 - 4.3 * error**2, 0.1 + 3 * error):
             return Bernoulli(density)
         coupling = 2 * math.atanh(min(max(correlation + error, 0.1), 0.95))
         return replace(self, density=density, coupling=min(coupling, STRONG[len(shape)]))
 
 
 def _is_a_side(side: object) -> bool:
-    return isinstance(side, int | np.integer) and side > 0
+    return isinstance(side, int | np.integer) and int(side) > 0
 
 
 def _pairs(axis: int) -> tuple[tuple[slice, ...], tuple[slice, ...]]:

@@ -92,7 +92,9 @@ def stated_prior(prior: object | None, density: float | None, default_model: np.
     law = Bernoulli(density) if prior is None else with_short_form(adopt(prior, Prior), "density", density)
     if default_model is None:
         return law
-    if not all(map(law.offers, (Prior.log_probability, Prior.posterior, Prior.qubo_terms))):
+    if not (
+        law.offers(Prior.log_probability) and law.offers(Prior.posterior) and law.offers(Prior.qubo_terms)
+    ):
         raise InputError(f"the prior {law.name} lacks the methods that would add a default model to it")
     return (Guided if law.is_independent else GuidedLaw)(law, default_model)
 

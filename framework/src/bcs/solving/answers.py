@@ -84,6 +84,7 @@ class Candidate:
 class Answer(Candidate):
     verdict: Verdict
     limit: Limit | None
+    gain: float = 1.0  # by which the user's y was divided
 
     @property
     def was_interrupted(self) -> bool:

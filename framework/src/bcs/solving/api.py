@@ -17,7 +17,8 @@ from bcs.registry import KINDS, build, registry
 from bcs.solving.advice import hints, unused_hint
 from bcs.solving.answers import Answer
 from bcs.solving.batch import Batch
-from bcs.solving.inputs import as_problems
+from bcs.solving.calibration import solve_calibrated
+from bcs.solving.inputs import as_levels, as_problems
 from bcs.solving.integers import Given, is_pandas
 from bcs.solving.method import Method
 from bcs.solving.result import Result, facts, remarks
@@ -38,6 +39,7 @@ def solve(
     shape: Sequence[int] | None = None,
     prior: object = None,
     channel: object = None,
+    calibrate: bool = False,
     exact: bool = False,
     find_all: bool = False,
     threads: int | None = None,
@@ -51,6 +53,7 @@ def solve(
     lambda. `prior`, the law of x, and `channel`, by which A x became y, are names or components. `density`,
     the share of the second level, `default_model` and `noise_std` are short for the usual ones.
     `shape` says that x is a line, a picture or a volume, whose neighbours tend to agree.
+    `calibrate` says that y = gain A x + offset, with a positive gain and an offset that are not known.
     `exact` says that the digits of A and y are free of rounding and noise, as those of money are.
     """
     start = time.perf_counter()
@@ -66,12 +69,18 @@ def solve(
     ctx.progress = progress or ctx.progress
     size = "" if isinstance(A, Sequence) else " x ".join(f"{side:,}" for side in np.shape(A))
     with blas_threads(threads), enough_memory(f"this {size} problem"):
-        problems = as_problems(A, y, density, noise_std, levels, default_model, exact, law, link)
+        problems = as_problems(
+            A, y, density, noise_std, (0, 1) if calibrate else levels, default_model, exact, law, link
+        )
+        rows = len(A) if isinstance(A, Sequence) else np.shape(A)[0]
         if find_all and not problems[0].is_linear:
             raise InputError("all solutions can be listed only for the Gaussian channel")
-        answers = Batch(method, problems).solve(ctx)
-        low, high = map(float, levels)
-        advice = _advice(answers, (low, high), rows=len(A) if isinstance(A, Sequence) else np.shape(A)[0])
+        low, high = as_levels(levels)
+        if calibrate:
+            answers = solve_calibrated(method, problems, (low, high), ctx, is_complex=problems[0].m != rows)
+        else:
+            answers = Batch(method, problems).solve(ctx)
+        advice = _advice(answers, (low, high), rows)
 
     values, span = np.asarray(levels), high - low
     single = len(answers) == 1
@@ -88,7 +97,7 @@ def solve(
             return pd.Series(columns[0], A.columns)
         return pd.DataFrame(columns.T, A.columns, y.columns if is_pandas(y) else None)
 
-    reports = [facts(answer, span) for answer in answers]
+    reports = [facts(answer, span * answer.gain) for answer in answers]
     info = reports[0] if single else {"columns": reports}
     info |= remarks(method.solver, problems[0], ctx)
     if advice := advice + unused_hint(method.solver.name, info):
@@ -99,7 +108,7 @@ def solve(
         x=labelled(values[np.array([answer.fit.x for answer in answers], dtype=int)]),
         estimate=labelled(np.array([answer.solution.estimate for answer in answers])),
         status=each([answer.verdict.status for answer in answers]),
-        residual=each([answer.fit.distance(span) for answer in answers]),
+        residual=each([answer.fit.distance(span * answer.gain) for answer in answers]),
         lam=each([answer.solution.lam for answer in answers]),
         solver=method.solver.name,
         seconds=time.perf_counter() - start,

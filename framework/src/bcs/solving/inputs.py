@@ -46,7 +46,7 @@ def as_problems(
         raise InputError(f"noise_std must be 0, or between {1 / LARGEST:g} and {LARGEST:g}")
     if exact and (noise_std or not is_linear):
         raise InputError("exact data have no noise. Give either exact, or noise_std or a channel")
-    low, high = _levels(levels)
+    low, high = as_levels(levels)
     if is_pandas(A) and A.ndim == 2:
         y, default_model = _in_order_of(A.index, y), _in_order_of(A.columns, default_model)
     A = _within_limits(A, exact)
@@ -109,7 +109,7 @@ def _in_range(sensing: Sensing, columns: np.ndarray) -> Sensing:
     return sensing
 
 
-def _levels(levels: Sequence[float]) -> tuple[float, float]:
+def as_levels(levels: Sequence[float]) -> tuple[float, float]:
     values = np.asarray(levels)
     if (
         values.shape != (2,)

@@ -1,5 +1,7 @@
 """One Markov chain of pictures. It mostly visits the outlines, where nearly all that is unsure lies."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 import bcs
@@ -7,7 +9,7 @@ from bcs_spatial import kernels
 from bcs_spatial.neighbourhood import MOST_EXAMPLES, Neighbourhood, learned
 from bcs_spatial.system import Stored
 
-SWEEPS = 10  # between two looks at the outlines
+LOOKS, SWEEPS = 4, 10  # at the outlines in a stage, and of them after each look
 
 
 class Chain:
@@ -44,6 +46,10 @@ class Chain:
         """The residual's root mean square."""
         return float(np.sqrt(self.residual.dot(self.residual) / len(self.residual)))
 
+    @property
+    def is_exact(self) -> bool:
+        return bool(self.residual.dot(self.residual) < 1e-3)
+
     def refresh(self, learn: bool = True) -> None:
         """Learn from the picture, and work out anew what single precision has been adding up."""
         near, x = self.near, self.x
@@ -52,38 +58,40 @@ class Chain:
         kernels.ring_sums(self.spins, near.places, near.offsets, near.rings, sums)
         if learn and self.learns:
             some = slice(self.rng.integers(stride := len(x) // MOST_EXAMPLES | 1), None, stride)
-            self.couplings = learned(self.couplings, sums[:, some].T.astype(float), x[some])
+            self.couplings = learned(
+                self.couplings, self.near.first_couplings(None), sums[:, some].T.astype(float), x[some]
+            )
         self.fields[near.places] = self.couplings.astype(np.float32) @ sums
         if self.own_fields is not None:
             self.fields[near.places] += self.own_fields
         self.residual = self.stored.residual(self.problem, x)
         self.effort += 2e-4 + 1.5e-9 * len(x) * (len(near.offsets) + 40) + self.problem.sensing.product_cost
 
-    def advance(self, noise: float, everywhere: bool = False) -> None:
-        """Some sweeps of the outlines, or one of all pixels, in which new regions can arise."""
-        near, n = self.near, self.problem.n
-        visited = (
-            np.arange(n)
-            if everywhere
-            else kernels.on_outlines(self.spins, near.places, near.offsets[near.rings == 0])
-        )
-        uniform = np.maximum(
-            self.rng.random((1 if everywhere else SWEEPS, len(visited)), np.float32), 2.0**-25
-        )
-        self._visited, self._odds = visited, np.empty(len(visited), np.float32)
+    def stage(self, noise: float) -> Iterator[None]:
+        """Many sweeps of the outlines, then one of all pixels, in which new regions can arise."""
+        near = self.near
+        for _ in range(LOOKS):
+            self._sweep(
+                kernels.on_outlines(self.spins, near.places, near.offsets[near.rings == 0]), SWEEPS, noise
+            )
+            yield
+        self._sweep(np.arange(self.problem.n), 1, noise)
+        self.refresh()
+
+    def record(self) -> None:
+        """After a stage, add each pixel's probability, given all the others, to the total."""
+        self.total += 0.5 + 0.5 * np.tanh(self._odds / 2)
+        self.count += 1
+
+    def _sweep(self, visited: np.ndarray, times: int, noise: float) -> None:
+        near, uniform = self.near, np.maximum(self.rng.random((times, len(visited)), np.float32), 2.0**-25)
+        self._odds = np.empty(len(visited), np.float32)
         kernels.sample(
-            tuple(self.stored.columns),
+            self.stored.columns,
             (near.places, near.offsets, self.couplings[near.rings].astype(np.float32)),
             (self.spins, self.fields, self.residual, self._odds),
             visited,
             noise**-2.0,
             np.log(uniform / (1 - uniform)),
         )
-        self.effort += 3e-5 + 3e-9 * n + uniform.size * self._visit_effort
-
-    def record(self) -> None:
-        """Add each pixel's probability, given all the others, to the total."""
-        chances = self.x
-        chances[self._visited] = 0.5 + 0.5 * np.tanh(self._odds / 2)
-        self.total += chances
-        self.count += 1
+        self.effort += 3e-5 + 3e-9 * self.problem.n + uniform.size * self._visit_effort

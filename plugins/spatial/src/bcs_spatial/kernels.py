@@ -87,7 +87,7 @@ def sample(
     precision: float,
     thresholds: np.ndarray,
 ) -> None:
-    """A Gibbs sweep of the `visited` pixels for each row of logistic thresholds. The last leaves its `odds`."""
+    """A Gibbs sweep of the `visited` pixels for each row of logistic thresholds. It leaves their `odds`."""
     starts, rows, values, energies = columns
     places, offsets, couplings = neighbours
     spins, fields, residual, odds = state

@@ -10,8 +10,9 @@ import numpy as np
 
 # By the number of axes: the largest squared distance in each ring, and the couplings to start from.
 RINGS = {1: (1,), 2: (1, 2, 4, 5, 10, 18), 3: (1, 2, 3, 6)}
-FIRST_COUPLINGS = {1: (3.0,), 2: (1.5, 0.75, 0.1, 0.0, -0.09, -0.03), 3: (0.7, 0.3, 0.1, -0.05)}
-INERTIA = 20.0  # of the couplings, against the evidence of one picture
+FIRST_COUPLINGS = {1: (3.0,), 2: (2.0, 1.2, -0.2, 0.3, -0.05, -0.17), 3: (0.7, 0.3, 0.1, -0.05)}
+# How firmly the couplings keep to their last values and to their first, against the evidence of one picture.
+INERTIA, ANCHOR, LONGEST_STEP = 2.0, 0.1, 0.3
 MOST_EXAMPLES = 20_000  # pixels that are learned from
 
 
@@ -39,17 +40,15 @@ class Neighbourhood:
         return Neighbourhood(shape)
 
     def first_couplings(self, stated: float | None) -> np.ndarray:
-        """One for each ring, and last a field that favours 1. A stated coupling is of the nearest ring alone."""
+        """One for each ring, and last a field. A stated coupling is of the nearest ring alone."""
         couplings = np.array([*FIRST_COUPLINGS[self.axes], 0])
         return couplings if stated is None else stated * (np.arange(len(couplings)) == 0)
 
 
-def learned(couplings: np.ndarray, sums: np.ndarray, bits: np.ndarray) -> np.ndarray:
-    """A step towards the couplings that best predict each bit from the sums of its rings: the pseudo-likelihood."""
+def learned(couplings: np.ndarray, first: np.ndarray, sums: np.ndarray, bits: np.ndarray) -> np.ndarray:
+    """A step of Newton's method towards the couplings that best predict each bit from the sums of its rings."""
     features = sums * (2 * bits[:, None] - 1)
-    better = couplings
-    for _ in range(2):  # Newton's method
-        missed = 1 / (1 + np.exp(np.clip(features @ better, -30, 30)))
-        curvature = features.T * (missed * (1 - missed)) @ features + INERTIA * np.eye(len(better))
-        better = better + np.linalg.solve(curvature, missed @ features - INERTIA * (better - couplings))
-    return better
+    missed = 1 / (1 + np.exp(np.clip(features @ couplings, -30, 30)))
+    curvature = features.T * np.minimum(missed, 0.25) @ features + (INERTIA + ANCHOR) * np.eye(len(first))
+    step = np.linalg.solve(curvature, missed @ features - ANCHOR * (couplings - first))
+    return couplings + step / max(np.abs(step).max() / LONGEST_STEP, 1)

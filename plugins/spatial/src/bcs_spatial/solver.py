@@ -53,6 +53,9 @@ class Spatial(bcs.Solver):
     def search(self, problem: bcs.Problem, ctx: bcs.Context) -> Iterator[bcs.Step]:
         from bcs_spatial.search import Search
 
+        if not problem.sensing.row_norms.any():
+            yield bcs.Step(0, bcs.Solution(np.full(problem.n, problem.likely_density), is_posterior=True))
+            return
         for step in Search(self, problem, shape_of(problem), ctx).steps():
             yield replace(step, is_sampling=True)
 

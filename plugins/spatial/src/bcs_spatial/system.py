@@ -1,6 +1,6 @@
 """A x = y in the two forms that the solver works on, each made once for an A."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -19,7 +19,9 @@ class Scaled:
 
     def __init__(self, sensing: bcs.Sensing) -> None:
         self.unit = sensing.scale**0.5 or 1.0
-        stored = (sensing.A / self.unit).astype(np.float32) if sensing.is_stored else sensing.A / self.unit
+        stored: Any = (
+            (sensing.A / self.unit).astype(np.float32) if sensing.is_stored else sensing.A / self.unit
+        )
         self._A, self._transposed = stored, stored.T.tocsr() if sensing.is_sparse else stored.T
         norms = sensing.row_norms / self.unit if sensing.is_stored else np.ones(sensing.m)
         self.weights = (1 / np.maximum(norms, 0.1)).astype(np.float32)
@@ -60,7 +62,7 @@ class Scaled:
 
 
 class Columns(NamedTuple):
-    """The columns of A, at a mean norm of 1, in SciPy's compressed form. `rows` is empty if they are dense."""
+    """The columns of A, at a mean norm of 1, in compressed form. `rows` is empty if they are dense."""
 
     starts: np.ndarray
     rows: np.ndarray
@@ -69,7 +71,7 @@ class Columns(NamedTuple):
 
 
 class Stored:
-    """What the sampler needs. Dense columns lose most of a dominant common part, which would freeze it."""
+    """What the sampler needs. Dense columns lose most of a common part, which would freeze it."""
 
     def __init__(self, sensing: bcs.Sensing) -> None:
         m, n = sensing.m, sensing.n

@@ -1,0 +1,159 @@
+"""Solves y = gain A x + offset, by turns for x and for a positive gain and an offset."""
+
+import math
+import time
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+
+from bcs.core.contract import Prior
+from bcs.core.decimals import are_whole
+from bcs.core.errors import InputError
+from bcs.core.precision import EPSILON, Precision
+from bcs.core.problem import Problem
+from bcs.core.sensing import Sensing
+from bcs.core.solution import Context, Solution, Status
+from bcs.solving.answers import Answer, Candidate
+from bcs.solving.method import Method
+from bcs.solving.pipeline import solve_one
+from bcs.verdict import Verdict
+from bcs.verdict.gain import has_rival_at_another_gain
+
+DENSITIES = (0.5, 0.25, 0.12, 0.35, 0.75, 0.06, 0.03, 0.9)  # each suggests a gain to start from
+REFITS = 6
+TRIAL_PATIENCE, TRIAL_SHARE = 0.01, 0.08  # of the effort and of the time left, for one trial of a gain
+MOST_COPIED = 2**24  # entries of A
+
+
+def solve_calibrated(
+    method: Method, problems: list[Problem], levels: tuple[float, float], ctx: Context, is_complex: bool
+) -> list[Answer]:
+    """Each right-hand side has its own gain and offset."""
+    first = problems[0]
+    if is_complex or not first.is_linear or first.m < 3:
+        raise InputError("calibrate needs at least three real measurements, and the Gaussian channel")
+    if ctx.find_all or method.solver.charge(first.n):
+        raise InputError(
+            "calibrate solves many times over, so it can neither list all solutions nor use paid time"
+        )
+    method.accept(first)
+    ctx.warm_up(method.solver.warm_up)
+    answers = []
+    for done, problem in enumerate(problems):
+        seconds = method.seconds if method.time_limit is None else ctx.remaining / (len(problems) - done)
+        answers.append(
+            Calibration(problem, levels).solve(method, replace(ctx, deadline=time.monotonic() + seconds))
+        )
+    return answers
+
+
+class Calibration:
+    """`given` holds A and y as the user has them, whatever the levels of x."""
+
+    def __init__(self, given: Problem, levels: tuple[float, float]) -> None:
+        self.given, self.levels = given, levels
+        self.variation = given.y - given.y.mean()
+
+    def solve(self, method: Method, ctx: Context) -> Answer:
+        """The answer to the corrected problem, with the gain and the offset in its report."""
+        x = self._search(method, ctx)
+        first = Solution(x)
+        answer = solve_one(method, self._corrected(*self._fit(x)), ctx, earlier=first)
+        solution = answer.solution if self._evidence(answer.fit.x) >= self._evidence(x) else first
+        gain, offset = self._fit(solution.x)
+        # No search has covered the other gains, so none is complete.
+        solution = replace(solution, complete=False, info=solution.info | {"gain": gain, "offset": offset})
+        answer = replace(
+            Candidate.of(self._corrected(gain, offset), solution).judged(ctx), limit=answer.limit
+        )
+        verdict = replace(answer.verdict, is_complete=False)
+        if verdict.status is Status.RECOVERED and has_rival_at_another_gain(
+            answer.fit, self._base, ctx.deadline
+        ):
+            verdict = Verdict(Status.FITS if answer.fit.reproduces else Status.NO_FIT)
+        return replace(answer, verdict=verdict, gain=gain)
+
+    def _search(self, method: Method, ctx: Context) -> np.ndarray:
+        """Try gains until one gives an x that is plainly no accident, and refine the best."""
+        given, rng = self.given, np.random.default_rng(ctx.seed)
+        best = np.zeros(given.n)
+        densities = DENSITIES if given.density is None else (given.density, *DENSITIES)
+        made_up = (self._gain_for(rng.random(given.n) < density) for density in densities)
+        for gain in (1.0, *made_up):
+            best = max(best, self._refined(method, gain, ctx), key=self._evidence)
+            if self._evidence(best) > 10 or ctx.expired:
+                break
+        return best
+
+    def _refined(self, method: Method, gain: float, ctx: Context) -> np.ndarray:
+        best = np.zeros(self.given.n)
+        for turn in range(REFITS):
+            deadline = time.monotonic() + TRIAL_SHARE * ctx.remaining
+            own = replace(ctx, deadline=deadline, patience=TRIAL_PATIENCE, start=None)
+            noise_std = self.given.noise_std / gain if self.given.noise_std else None
+            problem = Problem(self._centred, self.variation / gain, None, noise_std, prior=self.given.prior)
+            answer = solve_one(method, problem.in_bits(*self.levels), own)
+            ctx.deadline, ctx.untimed = ctx.deadline + own.untimed - ctx.untimed, own.untimed
+            if answer.was_interrupted:
+                ctx.deadline = -math.inf
+            if turn and self._evidence(answer.fit.x) <= self._evidence(best):
+                break
+            best, gain = answer.fit.x, self._gain_for(answer.fit.x)
+            if ctx.expired:
+                break
+        return best
+
+    @cached_property
+    def _base(self) -> np.ndarray:
+        """What an x at its low level gives, over the span of the levels."""
+        return self.levels[0] / (self.levels[1] - self.levels[0]) * self.given.sensing.row_sums
+
+    def _sums(self, x: np.ndarray) -> np.ndarray:
+        return (self.levels[1] - self.levels[0]) * (self.given.A @ x.astype(float) + self._base)
+
+    @cached_property
+    def _centred(self) -> Sensing:
+        """A less the mean of its rows, to which an offset makes no difference."""
+        sensing, m = self.given.sensing, self.given.m
+        if m * sensing.n <= MOST_COPIED or sensing.is_dense:
+            return sensing.shared("centred", lambda: Sensing(sensing.dense - sensing.dense.mean(axis=0)))
+        from scipy.sparse.linalg import LinearOperator, aslinearoperator
+
+        def centre(z: np.ndarray) -> np.ndarray:
+            return z - z.mean(axis=0)
+
+        centring = LinearOperator((m, m), centre, centre, centre, float, centre)
+        return Sensing(centring @ aslinearoperator(sensing.A))
+
+    def _gain_for(self, x: np.ndarray) -> float:
+        """The one at which A x varies as much as y. Unlike a regression's, wrong bits do not lower it."""
+        return float(self.variation.std() / (self._sums(x).std() or math.inf)) or 1.0
+
+    def _fit(self, x: np.ndarray) -> tuple[float, float]:
+        sums = self._sums(x)
+        centred = sums - sums.mean()
+        slope = float(centred @ self.variation / (centred @ centred or math.inf))
+        gain = slope if slope > 0 else self._gain_for(x)
+        return gain, float(np.mean(self.given.y - gain * sums))
+
+    def _evidence(self, x: np.ndarray) -> float:
+        """The nats by which x explains y, less those needed to write x down."""
+        given, (gain, offset) = self.given, self._fit(x)
+        left = np.var(given.y - offset - gain * self._sums(x)) / (self.variation.var() or 1)
+        density = (x.sum() + 0.5) / (given.n + 1)
+        length = -x.sum() * math.log(density) - (given.n - x.sum()) * math.log1p(-density)
+        if not given.prior.is_independent and given.prior.offers(Prior.log_probability):
+            length = min(length, float(np.diff(given.prior.log_probability(np.array([x, 0 * x])))[0]))
+        return -(given.m - 2) / 2 * math.log(left + 1e-26) - length
+
+    def _corrected(self, gain: float, offset: float) -> Problem:
+        given, precision = self.given, self.given.y_precision
+        rounding = precision.absolute + (precision.relative + 64 * EPSILON) * np.abs(given.y).max()
+        if given.noise_std is None and are_whole(given.y):
+            rounding = max(rounding, 0.5)  # readings that were rounded to whole numbers
+        noise_std, y = given.noise_std and given.noise_std / gain, (given.y - offset) / gain
+        problem = Problem(
+            given.sensing, y, None, noise_std, None, Precision(absolute=rounding / gain), prior=given.prior
+        )
+        return problem if self.levels == (0, 1) else problem.in_bits(*self.levels)
