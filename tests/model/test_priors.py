@@ -78,8 +78,9 @@ def test_a_density_that_cannot_hold_is_refused(planted, twins):
         bcs.solve(A, y, prior=bcs.get_prior("bernoulli", density=0.6), density=0.1)
     with pytest.raises(bcs.InputError, match="no option density"):
         bcs.solve(A, y, prior=twins(), density=0.1)
-    with pytest.raises(bcs.InputError, match="independent bits"):
-        bcs.solve(A, y, prior=twins(), default_model=x)
+    only_draws = dataclass(type("Drawn", (), {"name": "drawn", "draw": twins.draw}))
+    with pytest.raises(bcs.InputError, match="default model"):
+        bcs.solve(A, y, prior=only_draws(), default_model=x)
     with pytest.raises(bcs.InputError, match="prior must be"):
         bcs.solve(A, y, prior=0.3)
 

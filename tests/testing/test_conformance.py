@@ -32,10 +32,15 @@ def options(tmp_path, planted):
     return {"file": paths, "dwave_hybrid": {"backend": "local"}, "dimod": seeded}
 
 
+NOT_OFFERED = ("it does not bid", "it states no effort", "it has no table")
+
+
 @pytest.mark.parametrize("name", OURS)
 def test_our_components_conform(name, options):
     findings = testing.check(name, **options.get(name, {}))
-    assert [finding for finding in findings if finding.outcome != "passed" and finding.check != "bids"] == []
+    assert [
+        finding for finding in findings if finding.outcome != "passed" and finding.detail not in NOT_OFFERED
+    ] == []
     assert [finding.outcome for finding in findings if finding.check == "bids"] in (
         [["passed"]] if name in candidates() else [[], ["skipped"]]
     )

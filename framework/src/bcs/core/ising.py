@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from bcs.core.problem import Problem
 
 STRONG = {1: 3.0, 2: 1.2, 3: 0.7}  # a coupling, by the number of axes, that makes broad regions
+SEED = 0x15149  # not one that A is likely to have been drawn from, as its rows would then be the trials
 DRAWING_SWEEPS, PASSES, TRIALS = 40, 6, 4
 
 
@@ -110,8 +111,7 @@ class Ising(Prior):
         if self.coupling is not None:
             return replace(self, density=density)
         correlation, error = _correlation(problem.linearised, shape, density)
-        # Between independent bits and a correlation of 0.7, which is taken to be 20 times as likely.
-        if correlation < min(0.35 - 4.3 * error**2, 0.1 + 3 * error):
+        if correlation < min(0.45 - 2.5 * error, 0.1 + 3 * error):  # not smooth, and about 0
             return Bernoulli(density)
         coupling = 2 * math.atanh(min(max(correlation + error, 0.1), 0.95))
         return replace(self, density=density, coupling=min(coupling, STRONG[len(shape)]))
@@ -140,7 +140,7 @@ def _correlation(problem: "Problem", shape: tuple[int, ...], density: float) -> 
 
     Neighbours in A^T y agree more if those in x do. That is measured against made-up signals of both kinds.
     """
-    sensing, rng = problem.sensing, np.random.default_rng(0)
+    sensing, rng = problem.sensing, np.random.default_rng(SEED)
     common = sensing.row_sums * sensing.row_weights
 
     def agreement(values: np.ndarray) -> float:
@@ -157,12 +157,12 @@ def _correlation(problem: "Problem", shape: tuple[int, ...], density: float) -> 
     smooth = _neighbour_sums(noise) + 2 * noise
     smooth *= spread / (smooth.std() or 1)
     base = np.mean(scores := [agreement(each) for each in rough])
-    # What the smooth signal adds is itself uncertain, and is never less than under a random A.
-    gain = max(
-        agreement(seen(sensing.A @ smooth.ravel())) - base, min(problem.alpha, 1) ** 2 * agreement(smooth)
-    )
+    variance, alpha = float(np.mean(np.square(rough))), min(problem.alpha, 1)
+    error = max(np.std(scores, ddof=1), 2 * math.sqrt(len(shape) * problem.n) * variance)
+    # What the smooth signal adds: that under a random A, or plainly more.
+    usual = alpha / (1 + alpha) * variance / spread**2 * agreement(smooth)
+    gain = max(agreement(seen(sensing.A @ smooth.ravel())) - base - 3 * error, usual)
     if not gain > 0:
         return 0.0, math.inf
     unit = agreement(smooth) / (2 * len(shape) * problem.n * spread**2) / gain
-    error = max(np.std(scores, ddof=1), 2 * math.sqrt(len(shape) * problem.n) * rough[0].var())
     return float((agreement(seen(problem.y)) - base) * unit), float(1.1 * error * unit)

@@ -13,6 +13,7 @@ from bcs.core.contract import Channel, Prior
 from bcs.core.decimals import decimal_places
 from bcs.core.equations import Equations
 from bcs.core.errors import InputError
+from bcs.core.ising import Ising
 from bcs.core.precision import Precision
 from bcs.core.priors import stated_prior
 from bcs.core.sensing import Matrix, Sensing
@@ -44,6 +45,8 @@ class Problem(Equations):
         self.is_linear = isinstance(self.channel, GaussianNoise)  # y = A x, with Gaussian noise or none
         noise_std = self.channel.noise_std if isinstance(self.channel, GaussianNoise) else None
         super().__init__(A if isinstance(A, Sensing) else Sensing(A), y, noise_std, y_precision, exact)
+        if isinstance(self.prior.law, Ising):
+            self.prior.law.shape_of(self.n)  # refuses a shape of another size
         if not self.is_linear:
             if reason := self.channel.declines(y):
                 raise InputError(f"y cannot have come through the channel {self.channel.name}: {reason}")

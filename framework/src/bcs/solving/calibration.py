@@ -2,6 +2,7 @@
 
 import math
 import time
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
 
@@ -18,11 +19,13 @@ from bcs.solving.answers import Answer, Candidate
 from bcs.solving.method import Method
 from bcs.solving.pipeline import solve_one
 from bcs.verdict import Verdict
-from bcs.verdict.gain import has_rival_at_another_gain
+from bcs.verdict.gain import free_of_gain, has_rival_at_another_gain
 
 DENSITIES = (0.5, 0.25, 0.12, 0.35, 0.75, 0.06, 0.03, 0.9)  # each suggests a gain to start from
 REFITS = 6
+CLOSE, DECISIVE = 0.05, 10.0  # a share of what a constant x leaves unexplained, and nats
 TRIAL_PATIENCE, TRIAL_SHARE = 0.01, 0.08  # of the effort and of the time left, for one trial of a gain
+MOST_ELIMINATED, PINS = 200, 5  # unknowns, and the bits that are each tried as a 1
 MOST_COPIED = 2**24  # entries of A
 
 
@@ -75,34 +78,37 @@ class Calibration:
         return replace(answer, verdict=verdict, gain=gain)
 
     def _search(self, method: Method, ctx: Context) -> np.ndarray:
-        """Try gains until one gives an x that is plainly no accident, and refine the best."""
-        given, rng = self.given, np.random.default_rng(ctx.seed)
-        best = np.zeros(given.n)
-        densities = DENSITIES if given.density is None else (given.density, *DENSITIES)
-        made_up = (self._gain_for(rng.random(given.n) < density) for density in densities)
-        for gain in (1.0, *made_up):
-            best = max(best, self._refined(method, gain, ctx), key=self._evidence)
-            if self._evidence(best) > 10 or ctx.expired:
+        """The best of the trials, which end at an x that is plainly no accident."""
+        best = np.zeros(self.given.n)
+        for x in self._trials(method, ctx):
+            best = max(best, x, key=self._evidence)
+            is_close = self._unexplained(best) < CLOSE * self._unexplained(np.ones(self.given.n))
+            if (is_close and self._evidence(best) > DECISIVE) or ctx.expired:
                 break
         return best
 
-    def _refined(self, method: Method, gain: float, ctx: Context) -> np.ndarray:
-        best = np.zeros(self.given.n)
-        for turn in range(REFITS):
-            deadline = time.monotonic() + TRIAL_SHARE * ctx.remaining
-            own = replace(ctx, deadline=deadline, patience=TRIAL_PATIENCE, start=None)
-            noise_std = self.given.noise_std / gain if self.given.noise_std else None
-            problem = Problem(self._centred, self.variation / gain, None, noise_std, prior=self.given.prior)
-            answer = solve_one(method, problem.in_bits(*self.levels), own)
-            ctx.deadline, ctx.untimed = ctx.deadline + own.untimed - ctx.untimed, own.untimed
-            if answer.was_interrupted:
-                ctx.deadline = -math.inf
-            if turn and self._evidence(answer.fit.x) <= self._evidence(best):
-                break
-            best, gain = answer.fit.x, self._gain_for(answer.fit.x)
-            if ctx.expired:
-                break
-        return best
+    def _trials(self, method: Method, ctx: Context) -> Iterator[np.ndarray]:
+        given, rng = self.given, np.random.default_rng(ctx.seed)
+        densities = DENSITIES if given.density is None else (given.density, *DENSITIES)
+        gains = [
+            np.median([self._gain_for(rng.random(given.n) < each) for _ in range(5)]) for each in densities
+        ]
+        # Few precise rows leave no room for a gain that is slightly off, so it is eliminated.
+        if 2 * given.m <= given.n <= MOST_ELIMINATED and not given.noise_std and self.variation.any():
+            A, precision = self._centred.dense, Precision(absolute=2 * self._rounding / min(gains))
+            for held in np.argsort(-np.sign(np.diff(self.levels)) * (self.variation @ A))[:PINS]:
+                rest, y = free_of_gain(A, self._base.mean() - self._base, self.variation, held)
+                x = _attempt(method, Problem(rest, y, given.density, y_precision=precision), ctx)
+                yield np.insert(x, held, 1)
+        for gain in [1.0] * bool(min(gains) / 2 < 1 < 2 * max(gains)) + gains:
+            before = -math.inf
+            for _ in range(REFITS):
+                noise_std = given.noise_std / gain if given.noise_std else None
+                problem = Problem(self._centred, self.variation / gain, None, noise_std, prior=given.prior)
+                yield (x := _attempt(method, problem.in_bits(*self.levels), ctx))
+                if self._evidence(x) <= before:
+                    break
+                before, gain = self._evidence(x), self._gain_for(x)
 
     @cached_property
     def _base(self) -> np.ndarray:
@@ -137,23 +143,40 @@ class Calibration:
         gain = slope if slope > 0 else self._gain_for(x)
         return gain, float(np.mean(self.given.y - gain * sums))
 
+    def _unexplained(self, x: np.ndarray) -> float:
+        """The share of y's variance that x leaves."""
+        return float(np.var(self.given.y - self._fit(x)[0] * self._sums(x)) / (self.variation.var() or 1))
+
     def _evidence(self, x: np.ndarray) -> float:
         """The nats by which x explains y, less those needed to write x down."""
-        given, (gain, offset) = self.given, self._fit(x)
-        left = np.var(given.y - offset - gain * self._sums(x)) / (self.variation.var() or 1)
+        given = self.given
         density = (x.sum() + 0.5) / (given.n + 1)
         length = -x.sum() * math.log(density) - (given.n - x.sum()) * math.log1p(-density)
         if not given.prior.is_independent and given.prior.offers(Prior.log_probability):
             length = min(length, float(np.diff(given.prior.log_probability(np.array([x, 0 * x])))[0]))
-        return -(given.m - 2) / 2 * math.log(left + 1e-26) - length
+        return -(given.m - 2) / 2 * math.log(self._unexplained(x) + 1e-26) - length
+
+    @cached_property
+    def _rounding(self) -> float:
+        """Of y. Readings that are whole numbers may have been rounded to them."""
+        given, precision = self.given, self.given.y_precision
+        least = 0.5 if given.noise_std is None and are_whole(given.y) else 0
+        return max(precision.absolute + (precision.relative + 64 * EPSILON) * np.abs(given.y).max(), least)
 
     def _corrected(self, gain: float, offset: float) -> Problem:
-        given, precision = self.given, self.given.y_precision
-        rounding = precision.absolute + (precision.relative + 64 * EPSILON) * np.abs(given.y).max()
-        if given.noise_std is None and are_whole(given.y):
-            rounding = max(rounding, 0.5)  # readings that were rounded to whole numbers
+        given, rounding = self.given, self._rounding
         noise_std, y = given.noise_std and given.noise_std / gain, (given.y - offset) / gain
         problem = Problem(
             given.sensing, y, None, noise_std, None, Precision(absolute=rounding / gain), prior=given.prior
         )
         return problem if self.levels == (0, 1) else problem.in_bits(*self.levels)
+
+
+def _attempt(method: Method, problem: Problem, ctx: Context) -> np.ndarray:
+    """A brief solve. Ctrl-C ends the whole calibration."""
+    deadline = time.monotonic() + TRIAL_SHARE * ctx.remaining
+    own = replace(ctx, deadline=deadline, patience=TRIAL_PATIENCE, start=None)
+    answer = solve_one(method, problem, own)
+    ctx.deadline = -math.inf if answer.was_interrupted else ctx.deadline + own.untimed - ctx.untimed
+    ctx.untimed = own.untimed
+    return answer.fit.x

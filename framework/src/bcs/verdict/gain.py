@@ -1,4 +1,4 @@
-"""Whether another vector could give y at another gain and offset, which the rest of the verdict holds fixed."""
+"""Whether another vector could give y at another gain and offset, which the verdict otherwise keeps."""
 
 import math
 
@@ -25,23 +25,29 @@ def has_rival_at_another_gain(fit: Fit, base: np.ndarray, deadline: float) -> bo
     if problem.n <= MOST_WEIGHED:
         vectors = all_vectors(problem.n)
         rivals = vectors[np.any(vectors != fit.x, axis=1)]
-        return _is_any_likely(np.linalg.qr(np.column_stack([A, base, y]), mode="r"), rivals, model, error)
+        return _is_any_likely(
+            np.asarray(np.linalg.qr(np.column_stack([A, base, y]), mode="r")), rivals, model, error
+        )
     # One bit alone could stand in for x, if its column is in proportion to A x.
     if _is_any_likely(np.column_stack([A, base, y]), None, model, error):
         return True
 
-    # Without the direction of A x, the rows say nothing of the gain. One bit is held at 1 to fix the scale.
-    sums = A @ fit.x + base
-    if not sums.any():
+    if not (sums := A @ fit.x + base).any():
         return True
-    A, base, y = (each - np.multiply.outer(sums, sums @ each / (sums @ sums)) for each in (A, base, y))
-    held = np.argmax(fit.x * np.vecdot(A.T, A.T))
-    others = np.arange(problem.n) != held
-    target, precision = y - base - A[:, held], Precision(absolute=3**0.5 * error)
-    noise_std = error if model.is_noisy else None
-    rest = Fit(Problem(A[2:, others], target[2:], None, noise_std, None, precision), fit.x[others])
-    verdict = judge(rest, Solution(rest.x), deadline)
-    return verdict.status is not Status.RECOVERED
+    held = int(np.argmax(fit.x * np.vecdot(A.T, A.T)))
+    rest, target = free_of_gain(A, y - base, sums, held)
+    free = Problem(
+        rest, target, None, error if model.is_noisy else None, None, Precision(absolute=3**0.5 * error)
+    )
+    # Its columns nearly cancel along x, which must not count as a sign of hidden structure.
+    solution = Solution(np.delete(fit.x, held), sought_rivals=True)
+    return judge(Fit(free, solution.x), solution, deadline).status is not Status.RECOVERED
+
+
+def free_of_gain(A: np.ndarray, y: np.ndarray, sums: np.ndarray, held: int) -> tuple[np.ndarray, np.ndarray]:
+    """Centred equations without the direction of the `sums`, with one bit held at 1 to fix the scale."""
+    A, y = (each - np.multiply.outer(sums, sums @ each / (sums @ sums)) for each in (A, y))
+    return np.delete(A, held, axis=1)[2:], (y - A[:, held])[2:]
 
 
 def _is_any_likely(system: np.ndarray, rivals: np.ndarray | None, model: ErrorModel, error: float) -> bool:

@@ -46,7 +46,7 @@ class Neighbourhood:
 
 
 def learned(couplings: np.ndarray, first: np.ndarray, sums: np.ndarray, bits: np.ndarray) -> np.ndarray:
-    """A step of Newton's method towards the couplings that best predict each bit from the sums of its rings."""
+    """A Newton step towards the couplings that best predict each bit from the sums of its rings."""
     features = sums * (2 * bits[:, None] - 1)
     missed = 1 / (1 + np.exp(np.clip(features @ couplings, -30, 30)))
     curvature = features.T * np.minimum(missed, 0.25) @ features + (INERTIA + ANCHOR) * np.eye(len(first))

@@ -103,6 +103,7 @@ class Search:
             is_sure = np.minimum(p, 1 - p).sum() < 1
             is_spent = spent > PATIENCE * ctx.patience
             is_done = self.noise != 0 and (is_sure or is_spent or (number > 1 and not self.may_be_exact))
+            is_done |= any(chain.is_exact for chain in chains)
             yield bcs.Step(
                 0, bcs.Solution(p, info=info, is_posterior=True, is_settled=is_done and not self.may_be_exact)
             )
