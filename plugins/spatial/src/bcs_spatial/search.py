@@ -19,7 +19,8 @@ STEP, LOOKS = 0.05, 6  # nominal seconds of a step, and candidates in a stage
 EXACT = 1e-3  # a misfit below this share of one flipped pixel's
 ABSORBED = 0.03  # of the rounded picture's misfit: if grey values leave less than this, y may be exact
 CHAINS, FIRST_STAGES, MOST_STAGES = 2, 40, 2000
-PATIENCE = 2.5  # nominal seconds after which no further round starts, unless y is known to be exact
+# Nominal seconds after which no further round starts, unless y is known to be exact; and no third, if it is noisy.
+PATIENCE, NOISY_PATIENCE = 2.5, 0.4
 
 
 class Search:
@@ -101,8 +102,8 @@ class Search:
 
             p, info = total / count, {"stage": "sample", "noise_std": self.noise or sampled.noise_seen * unit}
             is_sure = np.minimum(p, 1 - p).sum() < 1
-            is_spent = spent > PATIENCE * ctx.patience
-            is_done = self.noise != 0 and (is_sure or is_spent or (number > 1 and not self.may_be_exact))
+            patience = NOISY_PATIENCE if number > 1 and not self.may_be_exact else PATIENCE
+            is_done = self.noise != 0 and (is_sure or spent > patience * ctx.patience)
             is_done |= any(chain.is_exact for chain in chains)
             yield bcs.Step(
                 0, bcs.Solution(p, info=info, is_posterior=True, is_settled=is_done and not self.may_be_exact)

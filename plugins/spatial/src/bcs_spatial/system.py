@@ -7,6 +7,7 @@ import numpy as np
 import bcs
 
 MOST_STORED = 2**26  # entries of the columns that are sampled with
+KEPT = 0.25  # of the columns' common part, in norms of the rest: enough to hold the number of ones
 POWER_STEPS = 8
 DOMINANT = 2.0  # how many times the next squared singular value the first must be, to be shrunk
 
@@ -93,7 +94,7 @@ class Stored:
             dense[:, part] = rows / self.unit
         if 0.2 < (shared := float(np.sum((mean := dense.mean(axis=0)) ** 2))) < 1 - 1e-4 and m > 1:
             rest = np.sqrt(1 - shared)
-            self._common = mean * np.sqrt(max(1 - rest / np.sqrt(shared * m), 0) / shared)
+            self._common = mean * np.sqrt(max(1 - KEPT * rest / np.sqrt(shared), 0) / shared)
             dense -= np.outer(dense @ self._common, self._common).astype(np.float32)
             dense, self.unit = dense / np.float32(rest), self.unit * rest
         self.columns = Columns(
