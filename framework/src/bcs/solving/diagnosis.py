@@ -195,10 +195,10 @@ def _briefest(gain: float, offset: float, repairs: Callable[[float, float], bool
 def _worded(scaling: str, offset: float) -> str | None:
     shift = f"{_plain(abs(offset))} were {'taken from' if offset > 0 else 'added to'} each value"
     if not scaling:
-        return f"y would fit if {shift}. Check for an offset." if offset else None
+        return f"y would fit if {shift}. Check for an offset, or use --calibrate." if offset else None
     if not offset:
-        return f"y would fit if {scaling}. Check its unit and the instrument's gain."
-    return f"y would fit if {shift}, and it were then {scaling}. Check the instrument's gain and offset."
+        return f"y would fit if {scaling}. Check its unit and the instrument's gain, or use --calibrate."
+    return f"y would fit if {shift}, and it were then {scaling}. Check the gain and offset, or use --calibrate."
 
 
 def _plain(number: float) -> str:
