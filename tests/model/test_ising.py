@@ -77,3 +77,12 @@ def test_the_command_takes_one_to_three_sides(planted, call, shape, output):
     call(f"solve data.npz --shape {shape} solver=ep -o {output}")
     written = np.load(output) if output == "x.npy" else np.array(Image.open(output)) > 0
     assert np.array_equal(written.ravel(), x)
+
+
+def test_a_shape_takes_options_of_its_prior_a_guess_of_that_shape_and_a_batch(planted, call):
+    picture, A = np.tri(6, 8), planted(48, 30)[0]
+    np.savez("both.npz", A=A, y=A @ np.c_[picture.ravel(), 1 - picture.ravel()])
+    call("solve both.npz --shape 6x8 prior.coupling=1 -o x.npy")
+    assert np.array_equal(np.load("x.npy")[:, 0], picture.ravel())
+    result = bcs.solve(A[:8], A[:8] @ picture.ravel(), "ep", shape=(6, 8), default_model=picture)
+    assert np.array_equal(result.x, picture.ravel())

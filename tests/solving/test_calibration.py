@@ -64,7 +64,9 @@ def test_a_column_in_proportion_to_y_is_a_rival(planted):
     assert bcs.solve(A, 3 * y, calibrate=True).status == "fits"
 
 
-@pytest.mark.parametrize("options", [{"find_all": True}, {"y": [1j, 2, 3]}, {"A": [[1, 2]], "y": [3]}])
+@pytest.mark.parametrize(
+    "options", [{"find_all": True}, {"exact": True}, {"y": [1j, 2, 3]}, {"A": [[1, 2]], "y": [3]}]
+)
 def test_what_cannot_be_calibrated_is_refused(options):
     with pytest.raises(bcs.InputError, match="calibrate"):
         bcs.solve(**{"A": np.eye(3), "y": [1, 2, 3]} | options, calibrate=True)
@@ -73,5 +75,23 @@ def test_what_cannot_be_calibrated_is_refused(options):
 def test_the_command_reports_the_gain(planted, call):
     A, y, x = planted()
     np.savez("data.npz", A=A, y=1000 * y + 5)
-    assert "1000, with the offset 5" in call("solve data.npz --calibrate")
+    assert "gain      1000\noffset    5\n" in call("solve data.npz --calibrate")
+    np.savez("both.npz", A=A, y=np.c_[2 * y + 1, 3 * y - 1])
+    assert "gain      2, 3\noffset    1, -1\n" in call("solve both.npz --calibrate")
     assert json.loads(call("solve data.npz --calibrate --json"))["x"] == x.tolist()
+
+
+@given(st.integers(0, 10_000), st.integers(4, 7), st.integers(4, 12), st.sampled_from([(0, 1), (1, -1)]))
+def test_a_tiny_problem_always_finds_its_exact_fit(seed, m, n, levels):
+    rng = np.random.default_rng(seed)
+    A, x = rng.standard_normal((m, n)), rng.choice(levels, n)
+    result = bcs.solve(A, 2 * A @ x + 1, "exhaustive", levels=levels, calibrate=True)
+    assert result.status.is_fit and "noise_std" not in result.info
+    assert result.info["gain"] * A @ result.x + result.info["offset"] == pytest.approx(2 * A @ x + 1)
+
+
+def test_a_negative_gain_is_named_and_no_hint_speaks_of_the_corrected_y(planted):
+    A, y, _ = planted(12, 40)
+    result = bcs.solve(A, 100 - 2 * y, calibrate=True)
+    assert result.status == "no_fit"
+    assert len(result.info["hints"]) == 1 and "change its sign" in result.info["hints"][0]

@@ -29,6 +29,8 @@ FORMATS = (".bqm", ".coo", ".npz")
 def command(arguments: tuple[str, ...], output: Path) -> None:
     """Write lambda sum(x) + |A x - y|^2, for your files or for the problem that `bcs run` would solve.
 
+    A default model, or a prior with correlated bits, adds its own terms.
+
     \b
     .bqm  dimod's own format, for dimod.BinaryQuadraticModel.from_file
     .coo  text lines `i j value` with i <= j; the constant is in a comment

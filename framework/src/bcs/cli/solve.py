@@ -42,7 +42,9 @@ def complete_words(
 
 
 def sides(text: str) -> tuple[int, ...]:
-    return tuple(map(int, text.split()))
+    if not re.fullmatch(r"\d+([ x,]\d+)*", text):
+        raise ValueError(f"give one to three whole numbers, such as 48 64, not '{text}'")
+    return tuple(map(int, re.findall(r"\d+", text)))
 
 
 class Solve(click.Command):
@@ -114,6 +116,9 @@ def command(
     if overrides:
         from bcs.cli.config import solver_arguments  # loads Hydra
 
+        groups = [word.partition("=")[0].lstrip("+") for word in overrides]
+        if options["shape"] and "prior" not in groups and any(key.startswith("prior.") for key in groups):
+            overrides.insert(0, "prior=ising")
         arguments = solver_arguments(overrides) | arguments
     if output:
         files.check_output(output, [*paths, default_model])
@@ -172,7 +177,7 @@ def _picture_shape(
     """The shape in which to write x. An image is square unless the user says otherwise."""
     if shape and len(shape) != 2 and _is_image(output):
         raise bcs.InputError(f"an image has two axes, and --shape has {len(shape)}. Write an array file")
-    if len(shape or ()) != 2 and not _is_image(output):
+    if (len(shape or ()) != 2 or system.y.ndim == 2) and not _is_image(output):
         return None
     if system.y.ndim == 2:
         raise bcs.InputError(f"a picture holds one answer, and y has {system.y.shape[1]} columns")

@@ -42,8 +42,9 @@ class Summary:
         member = f" ({result.info['member']})" if "member" in result.info else ""
         limit = f", stopped by its limit ({result.info['limit']})" if "limit" in result.info else ""
         yield "solver", f"{result.solver}{member}, {result.seconds:.2g} s{limit}"
-        if "gain" in result.info:
-            yield "gain", f"{result.info['gain']:.6g}, with the offset {result.info['offset']:.6g}"
+        if "gain" in (reports := result.info.get("columns", [result.info]))[0]:
+            for key in "gain", "offset":
+                yield key, listed([f"{report[key]:.6g}" for report in reports], MOST_NAMED)
         yield "residual", f"{'at most ' * is_batch}{np.max(result.residual):.2g}"
         yield from self._columns() if is_batch else self._answer()
         if self.output:

@@ -158,7 +158,7 @@ def _correlation(problem: "Problem", shape: tuple[int, ...], density: float) -> 
     smooth *= spread / (smooth.std() or 1)
     base = np.mean(scores := [agreement(each) for each in rough])
     variance, alpha = float(np.mean(np.square(rough))), min(problem.alpha, 1)
-    error = max(np.std(scores, ddof=1), 2 * math.sqrt(len(shape) * problem.n) * variance)
+    error = max(float(np.std(scores, ddof=1)), 2 * math.sqrt(len(shape) * problem.n) * variance)
     # What the smooth signal adds: that under a random A, or plainly more.
     usual = alpha / (1 + alpha) * variance / spread**2 * agreement(smooth)
     gain = max(agreement(seen(sensing.A @ smooth.ravel())) - base - 3 * error, usual)

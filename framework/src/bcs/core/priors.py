@@ -132,7 +132,7 @@ def _calibrated(guess: np.ndarray, problem: "Problem") -> np.ndarray:
     weights, common = np.array([np.ones_like(low), -low, low - high]), vectors[1] @ vectors[1]
     along = (vectors @ vectors[1] @ weights) ** 2 / (common or 1)
     across = np.maximum(np.sum(weights * (vectors @ vectors.T @ weights), axis=0) - along, 0)
-    noise = min((linear.noise_std or 0) / (sensing.scale or 1) ** 0.5, 1e50) ** 2
+    noise = min((linear.noise_std or 0) / (sensing.scale or 1) ** 0.5, 1e50) ** 2 + 1e-12
     spread = variance * max(1 - common / (n * max(problem.m, 1)), 1e-3) + noise
     costs = along / (variance * (1 + common / n) + noise + common * (0.1 * mean * (1 - mean)) ** 2)
     if problem.noise_std is None and problem.is_linear:  # any further variance may be noise

@@ -33,6 +33,8 @@ def hints(answer: Answer, levels: tuple[float, float] = (0, 1), rows: int | None
         return []
     if not fit.problem.is_linear:
         return [_through_channel(answer)]
+    if answer.is_calibrated:
+        return [_calibrated(answer)]
     found = [_shortfall(fit, levels[1] - levels[0])] if fit.may_fall_short else []
     if status is Status.FITS:
         return [_other_fits(answer)]
@@ -68,6 +70,15 @@ def _through_channel(answer: Answer) -> str:
     return (
         f"x takes each bit's likeliest value, and would itself hardly give y through the channel {channel}. "
         "Either more measurements are needed, or the channel or its options do not suit the data."
+    )
+
+
+def _calibrated(answer: Answer) -> str:
+    if answer.verdict.status is Status.FITS:
+        return "Other vectors may fit too, at this gain or another. More measurements would rule them out."
+    return (
+        "No x was found that gives y at a positive gain. If y falls as A x rises, change its sign. "
+        "Otherwise look for wild readings or more noise than was stated, or take more measurements."
     )
 
 

@@ -85,6 +85,7 @@ class Answer(Candidate):
     verdict: Verdict
     limit: Limit | None
     gain: float = 1.0  # by which the user's y was divided
+    is_calibrated: bool = False
 
     @property
     def was_interrupted(self) -> bool:

@@ -63,10 +63,18 @@ def solve(
     require_range("threads", 1 if threads is None else threads, 1)
     if not (progress is None or callable(progress)):
         raise InputError(f"progress must be a function that takes a message, not {progress!r}")
+    if calibrate and exact:
+        raise InputError("calibrate fits a gain to rounded digits, so they cannot also be exact")
     chosen, law, link = as_selector(selector), _as_prior(prior, shape), _as_model("channel", channel)
     method = Method(_as_solver(solver, solver_options), lambda: chosen, time_limit)
     ctx = Context(int(seed) % 2**31, method.deadline(), threads or all_threads(), find_all)
     ctx.progress = progress or ctx.progress
+    if (
+        shape is not None
+        and isinstance(default_model, np.ndarray)
+        and np.array_equal(default_model.shape, shape)
+    ):
+        default_model = default_model.ravel()
     size = "" if isinstance(A, Sequence) else " x ".join(f"{side:,}" for side in np.shape(A))
     with blas_threads(threads), enough_memory(f"this {size} problem"):
         problems = as_problems(

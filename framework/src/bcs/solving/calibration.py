@@ -19,7 +19,7 @@ from bcs.solving.answers import Answer, Candidate
 from bcs.solving.method import Method
 from bcs.solving.pipeline import solve_one
 from bcs.verdict import Verdict
-from bcs.verdict.gain import free_of_gain, has_rival_at_another_gain
+from bcs.verdict.gain import MOST_WEIGHED, free_of_gain, has_rival_at_another_gain, nearest_at_any_gain
 
 DENSITIES = (0.5, 0.25, 0.12, 0.35, 0.75, 0.06, 0.03, 0.9)  # each suggests a gain to start from
 REFITS = 6
@@ -34,8 +34,10 @@ def solve_calibrated(
 ) -> list[Answer]:
     """Each right-hand side has its own gain and offset."""
     first = problems[0]
-    if is_complex or not first.is_linear or first.m < 3:
-        raise InputError("calibrate needs at least three real measurements, and the Gaussian channel")
+    if is_complex or not first.is_linear:
+        raise InputError("calibrate takes neither complex data nor a channel other than the Gaussian one")
+    if first.m < 3:
+        raise InputError("calibrate needs at least three measurements")
     if ctx.find_all or method.solver.charge(first.n):
         raise InputError(
             "calibrate solves many times over, so it can neither list all solutions nor use paid time"
@@ -65,8 +67,9 @@ class Calibration:
         answer = solve_one(method, self._corrected(*self._fit(x)), ctx, earlier=first)
         solution = answer.solution if self._evidence(answer.fit.x) >= self._evidence(x) else first
         gain, offset = self._fit(solution.x)
-        # No search has covered the other gains, so none is complete.
-        solution = replace(solution, complete=False, info=solution.info | {"gain": gain, "offset": offset})
+        # The solver saw another gain, so its search is not complete, and its noise is not that of y.
+        info = {key: value for key, value in solution.info.items() if key != "noise_std"}
+        solution = replace(solution, complete=False, info=info | {"gain": gain, "offset": offset})
         answer = replace(
             Candidate.of(self._corrected(gain, offset), solution).judged(ctx), limit=answer.limit
         )
@@ -75,7 +78,7 @@ class Calibration:
             answer.fit, self._base, ctx.deadline
         ):
             verdict = Verdict(Status.FITS if answer.fit.reproduces else Status.NO_FIT)
-        return replace(answer, verdict=verdict, gain=gain)
+        return replace(answer, verdict=verdict, gain=gain, is_calibrated=True)
 
     def _search(self, method: Method, ctx: Context) -> np.ndarray:
         """The best of the trials, which end at an x that is plainly no accident."""
@@ -89,6 +92,11 @@ class Calibration:
 
     def _trials(self, method: Method, ctx: Context) -> Iterator[np.ndarray]:
         given, rng = self.given, np.random.default_rng(ctx.seed)
+        if given.n <= MOST_WEIGHED:
+            sign = np.sign(self.levels[1] - self.levels[0])
+            yield nearest_at_any_gain(
+                self._centred.dense, self._base - self._base.mean(), sign * self.variation
+            )
         densities = DENSITIES if given.density is None else (given.density, *DENSITIES)
         gains = [
             np.median([self._gain_for(rng.random(given.n) < each) for _ in range(5)]) for each in densities

@@ -198,7 +198,7 @@ def _worded(scaling: str, offset: float) -> str | None:
         return f"y would fit if {shift}. Check for an offset, or use --calibrate." if offset else None
     if not offset:
         return f"y would fit if {scaling}. Check its unit and the instrument's gain, or use --calibrate."
-    return f"y would fit if {shift}, and it were then {scaling}. Check the gain and offset, or use --calibrate."
+    return f"y would fit if {shift}, and it were then {scaling}. --calibrate allows for both."
 
 
 def _plain(number: float) -> str:

@@ -25,9 +25,7 @@ def has_rival_at_another_gain(fit: Fit, base: np.ndarray, deadline: float) -> bo
     if problem.n <= MOST_WEIGHED:
         vectors = all_vectors(problem.n)
         rivals = vectors[np.any(vectors != fit.x, axis=1)]
-        return _is_any_likely(
-            np.asarray(np.linalg.qr(np.column_stack([A, base, y]), mode="r")), rivals, model, error
-        )
+        return _is_any_likely(_shortened(A, base, y), rivals, model, error)
     # One bit alone could stand in for x, if its column is in proportion to A x.
     if _is_any_likely(np.column_stack([A, base, y]), None, model, error):
         return True
@@ -50,11 +48,27 @@ def free_of_gain(A: np.ndarray, y: np.ndarray, sums: np.ndarray, held: int) -> t
     return np.delete(A, held, axis=1)[2:], (y - A[:, held])[2:]
 
 
+def nearest_at_any_gain(A: np.ndarray, base: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """Of all vectors, for centred equations with few unknowns."""
+    system, vectors = _shortened(A, base, y), all_vectors(A.shape[1])
+    left = _left_at_best_gain(vectors @ system[:, :-2].T + system[:, -2], system[:, -1])
+    return vectors[np.argmin(np.vecdot(left, left))]
+
+
+def _shortened(A: np.ndarray, base: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """The three side by side, in no more rows than columns, with all lengths and angles kept."""
+    return np.asarray(np.linalg.qr(np.column_stack([A, base, y]), mode="r"))
+
+
+def _left_at_best_gain(sums: np.ndarray, y: np.ndarray) -> np.ndarray:
+    gains = np.maximum(sums @ y, 0) / np.maximum(np.vecdot(sums, sums), 1e-300)
+    return y - gains[:, None] * sums
+
+
 def _is_any_likely(system: np.ndarray, rivals: np.ndarray | None, model: ErrorModel, error: float) -> bool:
     """Each rival, or else each single bit, at its own best gain. `system` is A beside the base and y."""
     A, base, y = system[:, :-2], system[:, -2], system[:, -1]
     sums = (A.T[(model.fit.x == 0) | (model.fit.x.sum() > 1)] if rivals is None else rivals @ A.T) + base
-    gains = np.maximum(sums @ y, 0) / np.maximum(np.vecdot(sums, sums), 1e-300)
-    left = (y - gains[:, None] * sums) / error
+    left = _left_at_best_gain(sums, y) / error
     extra = np.vecdot(left, left) - max(model.misfit, 0 if model.is_noisy else model.fit.problem.tolerance**2)
     return bool(np.logaddexp.reduce(-extra / 2, initial=-np.inf) > math.log(NEGLIGIBLE_IN_NOISE))

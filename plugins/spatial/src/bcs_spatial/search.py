@@ -19,7 +19,7 @@ STEP, LOOKS = 0.05, 6  # nominal seconds of a step, and candidates in a stage
 EXACT = 1e-3  # a misfit below this share of one flipped pixel's
 ABSORBED = 0.03  # of the rounded picture's misfit: if grey values leave less than this, y may be exact
 CHAINS, FIRST_STAGES, MOST_STAGES = 2, 40, 2000
-# Nominal seconds after which no further round starts, unless y is known to be exact; and no third, if it is noisy.
+# Nominal seconds after which no round starts, unless y is known to be exact; and no third, if it is noisy.
 PATIENCE, NOISY_PATIENCE = 2.5, 0.4
 
 
