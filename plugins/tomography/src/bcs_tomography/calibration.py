@@ -1,5 +1,7 @@
 """Finds the response under which a picture of two levels explains the scan best."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 import bcs
@@ -9,54 +11,67 @@ from bcs_tomography.placing import place
 from bcs_tomography.response import Response
 from bcs_tomography.scan import Scan
 
-ROUNDS = 10
+QUICK, THOROUGH = (1, 1.0, 100), (2, 1.2, 400)  # recipes, as `Level.attempt` takes them
+MOST_THOROUGH = 12  # attempts
 CLEAR_GAIN = 0.03  # in the cost for each ray, below which a change is not followed up
-STEPS = (0.25, 0.06, 0.02)  # of the gain, in turn
+LEAP, STEP, BEND = 1.25, 1.025, 1.1  # factors on the gain
 
 
-def calibrate(level: Level, outline: np.ndarray, known: Response | None) -> list[Attempt]:
-    """All attempts, the best first. `outline` holds the paths through the sample if it had no holes.
+class Calibration:
+    """A descent. Refitting alone drifts when the picture is poorly determined, so each change must pay.
 
-    A known response keeps its shape, and only its scale is adjusted. Refitting alone drifts when the picture
-    is poorly determined, so a response is kept only if its picture costs less.
+    A `known` response keeps its shape, and only its scale is adjusted.
     """
-    attempts: list[Attempt] = []
 
-    def improves(response: Response) -> bool:
-        if attempts and level.clock.is_over:
+    def __init__(self, level: Level, known: Response | None) -> None:
+        self.level, self.known = level, known
+        self.attempts: list[Attempt] = []  # the best first
+        self.recipe, self.left = QUICK, 4 * MOST_THOROUGH
+
+    def run(self, outline: np.ndarray) -> list[Attempt]:
+        """`outline` holds the paths through the sample if it had no holes."""
+        envelope = Response.envelope(outline, self.level.absorption, 0.99)
+        self._pays(self.known or envelope)
+        self._follow(self._refitted)
+        if not self.known:
+            self._pays(Response(envelope.gain))
+            self._follow(lambda best: best.response.scaled(LEAP))
+            self._follow(self._refitted)
+        self.recipe, self.left = THOROUGH, MOST_THOROUGH
+        self._pays(self.attempts[0].response)
+        self._follow(self._refitted)
+        moves: list[Callable[[Attempt], Response]] = [
+            lambda best: best.response.bent(1 / BEND, np.quantile(best.paths, 0.6)),
+            lambda best: best.response.scaled(STEP),
+            lambda best: best.response.scaled(1 / STEP),
+        ]
+        for move in moves[1 if self.known else 0 :]:
+            if not self.level.is_explained(self.attempts[0]) and self._follow(move):
+                self._follow(self._refitted)
+        return self.attempts
+
+    def _refitted(self, best: Attempt) -> Response:
+        return (self.known.scaled_to if self.known else Response.fitted)(best.paths, self.level.absorption)
+
+    def _follow(self, move: Callable[[Attempt], Response]) -> bool:
+        """Repeat a move for as long as it pays, and say whether it ever did."""
+        count = 0
+        while self._pays(move(self.attempts[0])):
+            count += 1
+        return count > 0
+
+    def _pays(self, response: Response) -> bool:
+        if not self.attempts:
+            self.attempts.append(self.level.attempt(response, self.recipe))
+            return True
+        if self.level.clock.is_over or not self.left:
             return False
-        before = attempts[0].cost if attempts else np.inf
-        attempts.append(level.attempt(response, level.noise_weight(response)))
-        attempts.sort(key=lambda each: each.cost)
-        return attempts[0].cost < before - CLEAR_GAIN * outline.size
-
-    def refit() -> None:
-        for _ in range(ROUNDS):
-            paths = attempts[0].paths
-            fit = (
-                known.scaled_to(paths, level.absorption)
-                if known
-                else Response.fitted(paths, level.absorption)
-            )
-            if not improves(fit):
-                return
-
-    envelope = Response.envelope(outline, level.absorption, 0.99)
-    improves(known or envelope)
-    if not known:
-        improves(Response(envelope.gain))
-    refit()
-    for step in STEPS[2 if known else 0 :]:
-        if level.is_explained(attempts[0]):
-            break
-        for factor in (1 + step, 1 / (1 + step)):
-            count = 0
-            while count < ROUNDS and improves(attempts[0].response.scaled(factor)):
-                count += 1
-            if count:
-                refit()
-                break
-    return attempts
+        self.left -= 1
+        new, best = self.level.attempt(response, self.recipe), self.attempts[0]
+        # With very few rays, a few dense blobs that explain nothing would cost least.
+        if new.residual < 1.15 * min(each.residual for each in self.attempts):
+            self.attempts = sorted([*self.attempts, new], key=lambda each: each.cost)
+        return self.attempts[0].cost < best.cost - CLEAR_GAIN * best.paths.size
 
 
 def reference_response(solid: Scan, bin_width: float) -> Response:

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 MAX_SIZE = 4096
 MAX_RAYS = 2**24
-MOST_STORED = 4_000_000  # entries up to which `sensing` stores A
+MOST_STORED = 20_000_000  # entries up to which `sensing` stores A
 
 
 @dataclass(frozen=True, eq=False)
@@ -110,18 +110,22 @@ class Geometry:
 
         from bcs_tomography import kernels
 
-        bcs.require_range("the number of entries of a stored A", self._entries, 0, 500_000_000)
-        A = csr_array(kernels.entries(self._rays, self.size), shape=(len(self._rays), self.size**2))
-        if support is not None:
-            A.data *= support.ravel()[A.indices]
-            A.eliminate_zeros()
+        room = self._most_entries(support)
+        bcs.require_range("the number of entries of a stored A", room, 0, 500_000_000)
+        factors = np.ones(self.size**2) if support is None else np.asarray(support, float)
+        parts = kernels.entries(self._rays, factors.reshape(self.size, self.size), room)
+        A = csr_array(parts, shape=(len(self._rays), self.size**2))
         A.sort_indices()
         return A
 
     def sensing(self, support: np.ndarray | None = None) -> Any:
-        """The matrix where it is small, since a solver can sample only with stored columns, or the operator."""
-        return self.matrix(support) if self._entries <= MOST_STORED else self.operator(support)
+        """The matrix where it is small, since a solver samples only with stored columns, or the operator."""
+        return self.matrix(support) if self._most_entries(support) <= MOST_STORED else self.operator(support)
 
-    @property
-    def _entries(self) -> int:
-        return 2 * self.size * self.bins * len(self.angles)
+    def _most_entries(self, support: np.ndarray | None) -> int:
+        """Each step of a ray that touches the support has at most two entries."""
+        if support is None:
+            return 2 * self.size * len(self._rays)
+        near = np.pad(np.reshape(support, (self.size, self.size)) != 0, 1)
+        near = near[1:-1, 1:-1] | near[:-2, 1:-1] | near[2:, 1:-1] | near[1:-1, :-2] | near[1:-1, 2:]
+        return 2 * int(np.sum(self.project(near).ravel() / self._rays[:, 3]) + 2 * len(self._rays))

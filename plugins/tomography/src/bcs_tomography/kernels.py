@@ -53,20 +53,20 @@ def back_project(sums: np.ndarray, rays: np.ndarray, sides: np.ndarray) -> None:
 
 
 @kernel
-def entries(rays: np.ndarray, size: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The same weights, as the three arrays of a CSR matrix."""
-    values, pixels = np.empty(2 * size * len(rays)), np.empty(2 * size * len(rays), np.int32)
-    ends, count = np.zeros(len(rays) + 1, np.int32), 0
+def entries(rays: np.ndarray, support: np.ndarray, room: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The same weights times the support's, as the three arrays of a CSR matrix of at most `room` entries."""
+    values, pixels = np.empty(room), np.empty(room, np.int32)
+    ends, count, size = np.zeros(len(rays) + 1, np.int32), 0, len(support)
     for ray in range(len(rays)):
         side, start, slope, length = rays[ray]
         first, last = steps(start, slope, size)
         for k in range(first, last):
             at = start + slope * k
-            for row in range(max(int(at), 1), min(int(at) + 1, size) + 1):
-                share = 1 - abs(at - row)
-                if share > 1e-12:
-                    values[count] = share * length
-                    pixels[count] = k * size + row - 1 if side else (row - 1) * size + k
+            for near in range(max(int(at), 1), min(int(at) + 1, size) + 1):
+                row, column = (k, near - 1) if side else (near - 1, k)
+                share = (1 - abs(at - near)) * support[row, column]
+                if abs(share) > 1e-12:
+                    values[count], pixels[count] = share * length, row * size + column
                     count += 1
         ends[ray + 1] = count
     return values[:count], pixels[:count], ends

@@ -16,8 +16,11 @@ from bcs_tomography.response import Response
 from bcs_tomography.scan import Scan
 
 SMEAR = 2.0  # pixels by which the slice's rim may turn within views that are merged
+BAND = 2  # pixels by which an edge may move on a finer grid
 NATS = 1.5  # that a pixel's length of outline costs
 ROUGHNESS = 0.2  # pixels of path that a grid cannot get right, even without noise
+
+Recipe = tuple[float, float, int]  # the weight over that which the noise calls for, the push, and the iterations
 
 
 @dataclass
@@ -74,7 +77,8 @@ class Level:
 
     def paths(self, picture: np.ndarray) -> np.ndarray:
         """The length of each ray within the material, in bins of the scan."""
-        return self.geometry.pixel * (self.A @ picture.ravel()).reshape(self.absorption.shape)
+        cover = 1.0 if self.support is None else self.support
+        return self.geometry.pixel * self.geometry.project(cover * picture)
 
     def in_pixels(self, absorption: float, response: Response) -> float:
         """An error of a typical ray, as a length."""
@@ -91,31 +95,44 @@ class Level:
             attempt.response
         )
 
-    def attempt(
-        self,
-        response: Response,
-        weight: float,
-        push: float = 1.0,
-        iterations: int = 150,
-        start: np.ndarray | None = None,
-    ) -> Attempt:
-        clock, size = self.clock, self.size
+    def attempt(self, response: Response, recipe: Recipe) -> Attempt:
+        return self.judged(self._solve(self.A, 0.0, response, recipe), response)
+
+    def refine(self, rough: Attempt, recipe: Recipe) -> Attempt:
+        """Solve again for the pixels near an edge, and for those where the data call for a speck or a pore."""
+        from scipy.ndimage import binary_dilation, gaussian_filter
+
+        response, start = rough.response, resized(rough.picture, self.size)
+        bits, cover = start > 0.5, 1.0 if self.support is None else self.support
+        left = response.paths(self.absorption) - self.paths(start)
+        pull = self.geometry.back_project(left)
+        pull = (gaussian_filter(pull, 0.7) - gaussian_filter(pull, 3)) * np.where(bits, -1, 1)
+        edges = binary_dilation(bits) & binary_dilation(~bits)
+        is_free = binary_dilation(edges | (np.abs(start - 0.5) < 0.3) | (pull > 3 * pull.std()), iterations=BAND)
+        fixed = self.geometry.project(cover * (bits & ~is_free))
+        found = self._solve(self.geometry.sensing(cover * is_free), fixed, response, recipe, start)
+        return self.judged(np.where(is_free, found, bits), response)
+
+    def _solve(
+        self, A: Any, fixed: np.ndarray | float, response: Response, recipe: Recipe, start: np.ndarray | None = None
+    ) -> np.ndarray:
+        (factor, push, iterations), clock, size = recipe, self.clock, self.size
         clock.progress(f"{size} x {size} pixels, gain {response.gain:.4g} a bin")
         result = bcs.solve(
-            self.A,
-            response.paths(self.absorption).ravel() / self.geometry.pixel,
+            A,
+            (response.paths(self.absorption) / self.geometry.pixel - fixed).ravel(),
             "spatial",
             shape=(size, size),
             time_limit=min(max(clock.deadline - time.monotonic(), 0.1), 1e6),
             threads=clock.threads,
-            weight=weight,
+            weight=factor * self.noise_weight(response),
             push=push,
             iterations=iterations,
             sample=False,
-            start=None if start is None else resized(start, size).ravel(),
+            start=None if start is None else start.ravel(),
             axis_weights=self._axis_weights,
         )
-        return self.judged(result.estimate.reshape(size, size), response)
+        return result.estimate.reshape(size, size)
 
     def judged(self, picture: np.ndarray, response: Response) -> Attempt:
         """The picture is first sharpened to two levels, on a grid as fine as the detector's."""

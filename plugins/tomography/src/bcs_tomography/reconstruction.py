@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 import bcs
-from bcs_tomography.calibration import calibrate, reference_response
+from bcs_tomography.calibration import Calibration, reference_response
 from bcs_tomography.geometry import Geometry
 from bcs_tomography.level import Attempt, Clock, Level, resized
 from bcs_tomography.outline import Circle, fit_circle, hull
@@ -18,8 +18,8 @@ from bcs_tomography.response import Response
 from bcs_tomography.scan import Scan
 
 COARSE = 128  # the side of the first grid, which is up to half as large again if that makes it the last
-VARIANTS = ((4, 1.0, 400), (1, 2.0, 300), (4, 2.0, 300))  # the weight over the noise's, push and iterations
-FINE = (3, 0.5, 40)  # the same, on each finer grid
+VARIANTS = ((4, 1.0, 600), (1, 1.0, 600), (4, 2.0, 300))  # the weight over the noise's, push and iterations
+FINE = (2, 0.8, 60)  # the same, on each finer grid
 SLACK = 0.03  # the share of the absorption that scatter and drift may leave unexplained
 
 
@@ -84,12 +84,10 @@ def reconstruct(
     best = consensus = level.judged(
         np.mean([each.picture for each in attempts], axis=0), attempts[0].response
     )
-    factor, push, iterations = FINE
     for side in finer:
         if not clock.is_over:
             fine = Level(scan, geometry, side, circle, clock)
-            weight = factor * fine.noise_weight(best.response)
-            attempt = fine.attempt(best.response, weight, push, iterations, best.picture)
+            attempt = fine.refine(best, FINE)
             if (
                 not clock.is_over
             ):  # a solve that is cut short has blurred the picture, and not yet sharpened it
@@ -115,18 +113,13 @@ def _sizes(geometry: Geometry) -> list[int]:
 
 def _outline(scan: Scan, geometry: Geometry, level: Level, circle: Circle | None) -> np.ndarray:
     """The paths through the sample if it had no holes."""
-    paths = level.paths(np.ones(level.size**2) if circle else resized(hull(scan, geometry), level.size))
-    return paths if paths.any() else level.paths(np.ones(level.size**2))
+    paths = level.paths(np.ones((level.size, level.size)) if circle else resized(hull(scan, geometry), level.size))
+    return paths if paths.any() else level.paths(np.ones((level.size, level.size)))
 
 
 def _coarse_attempts(level: Level, outline: np.ndarray, known: Response | None) -> list[Attempt]:
     """The pictures to average: the best of the calibration, and others under its response."""
-    best, *others = calibrate(level, outline, known)
-    weight = level.noise_weight(best.response)
-    variants = (
-        level.attempt(best.response, k * weight, push, count)
-        for k, push, count in VARIANTS
-        if not level.clock.is_over
-    )
+    best, *others = Calibration(level, known).run(outline)
+    variants = (level.attempt(best.response, recipe) for recipe in VARIANTS if not level.clock.is_over)
     finished = [each for each in variants if not level.clock.is_over]
     return [best, *(each for each in finished + others[:2] if each.residual < 1.5 * best.residual)]

@@ -28,6 +28,10 @@ class Response:
     def scaled(self, factor: float) -> "Response":
         return Response(factor * self.gain, factor * self.hardening)
 
+    def bent(self, factor: float, path: float) -> "Response":
+        """With a multiple of the gain, and the same absorption for this path if that bends it downwards."""
+        return Response(factor * self.gain, min(self.hardening + (1 - factor) * self.gain / (path or 1), 0))
+
     def scaled_to(self, paths: np.ndarray, absorption: np.ndarray) -> "Response":
         """The multiple of this curve that fits best."""
         return self.scaled(Response.fitted(self.absorption(paths), absorption, may_bend=False).gain)
