@@ -11,7 +11,9 @@ from bcs_tomography import Geometry, Tomography
 
 geometries = st.builds(
     Geometry,
-    angles=st.lists(st.floats(-400, 400) | st.sampled_from([0, 45, 90, 180]), min_size=1, max_size=4).map(np.array),
+    angles=st.lists(st.floats(-400, 400) | st.sampled_from([0, 45, 90, 180]), min_size=1, max_size=4).map(
+        np.array
+    ),
     bins=st.integers(1, 14),
     size=st.integers(1, 9),
     pixel=st.sampled_from([0.4, 1, 2.5]),

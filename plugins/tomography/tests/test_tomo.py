@@ -90,7 +90,11 @@ def test_scikit_images_sinogram_comes_out_upright(tomo, size, circle):
 @pytest.mark.parametrize("is_fan", [False, True])
 def test_astras_sinogram_comes_out_upright(tomo, is_fan):
     astra = pytest.importorskip("astra")
-    beam = ("fanflat", 2.0, 64, np.radians(ANGLES), 100, 100) if is_fan else ("parallel", 1.0, 64, np.radians(ANGLES))
+    beam = (
+        ("fanflat", 2.0, 64, np.radians(ANGLES), 100, 100)
+        if is_fan
+        else ("parallel", 1.0, 64, np.radians(ANGLES))
+    )
     kind = "strip_fanflat" if is_fan else "strip"
     projector = astra.create_projector(kind, astra.create_proj_geom(*beam), astra.create_vol_geom(48, 48))
     fan = "--source-distance 100 --detector-distance 200 --bin-width 2" * is_fan
@@ -171,14 +175,18 @@ def test_any_format_is_read_in_either_orientation(name, views, is_transposed, ha
     with tempfile.TemporaryDirectory() as folder:
         WRITERS[name](Path(folder, name), values.T if is_transposed else values)
         np.savetxt(Path(folder, "angles.txt"), np.radians(angles))
-        (scan,) = load(Path(folder, name), Setup(f"{folder}/angles.txt" if has_angles else None, unit="radians"))
+        (scan,) = load(
+            Path(folder, name), Setup(f"{folder}/angles.txt" if has_angles else None, unit="radians")
+        )
     assert (scan.sinogram == values).all() and np.allclose(scan.angles, angles)
 
 
 def test_the_challenges_geometry_is_read(tmp_path):
     lengths = {"distanceSourceOrigin": 400, "distanceSourceDetector": 500, "pixelSizePost": 0.25}
     parameters = {"angles": ANGLES, "effectivePixelSizePost": 0.2, "scanner": "any"} | lengths
-    savemat(tmp_path / "y.mat", {"CtDataLimited": {"type": "2d", "sinogram": chords(), "parameters": parameters}})
+    savemat(
+        tmp_path / "y.mat", {"CtDataLimited": {"type": "2d", "sinogram": chords(), "parameters": parameters}}
+    )
     (scan,) = load(tmp_path / "y.mat", Setup(views="15,45"))
     assert (scan.source_distance, scan.field, scan.bin_width) == pytest.approx((2000, 512, 0.2))
     assert (scan.sinogram == chords()[[1, 3]]).all()

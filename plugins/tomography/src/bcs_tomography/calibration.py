@@ -12,7 +12,7 @@ from bcs_tomography.response import Response
 from bcs_tomography.scan import Scan
 
 QUICK, THOROUGH = (1, 1.0, 100), (2, 1.2, 400)  # recipes, as `Level.attempt` takes them
-MOST_THOROUGH = 12  # attempts
+MOST_QUICK, MOST_THOROUGH = 30, 12  # attempts
 CLEAR_GAIN = 0.03  # in the cost for each ray, below which a change is not followed up
 LEAP, STEP, BEND = 1.25, 1.025, 1.1  # factors on the gain
 
@@ -23,22 +23,20 @@ class Calibration:
     A `known` response keeps its shape, and only its scale is adjusted.
     """
 
-    def __init__(self, level: Level, known: Response | None) -> None:
-        self.level, self.known = level, known
-        self.attempts: list[Attempt] = []  # the best first
-        self.recipe, self.left = QUICK, 4 * MOST_THOROUGH
-
-    def run(self, outline: np.ndarray) -> list[Attempt]:
+    def __init__(self, level: Level, outline: np.ndarray, known: Response | None) -> None:
         """`outline` holds the paths through the sample if it had no holes."""
-        envelope = Response.envelope(outline, self.level.absorption, 0.99)
-        self._pays(self.known or envelope)
+        self.level, self.known, self.recipe, self.left = level, known, QUICK, MOST_QUICK
+        self.first = level.attempt(known or Response.envelope(outline, level.absorption, 0.99), QUICK)
+        self.attempts = [self.first]  # the best first
+
+    def run(self) -> list[Attempt]:
         self._follow(self._refitted)
         if not self.known:
-            self._pays(Response(envelope.gain))
+            self._try(Response(self.first.response.gain))
             self._follow(lambda best: best.response.scaled(LEAP))
             self._follow(self._refitted)
         self.recipe, self.left = THOROUGH, MOST_THOROUGH
-        self._pays(self.attempts[0].response)
+        self._try(self.attempts[0].response)
         self._follow(self._refitted)
         moves: list[Callable[[Attempt], Response]] = [
             lambda best: best.response.bent(1 / BEND, np.quantile(best.paths, 0.6)),
@@ -46,32 +44,29 @@ class Calibration:
             lambda best: best.response.scaled(1 / STEP),
         ]
         for move in moves[1 if self.known else 0 :]:
-            if not self.level.is_explained(self.attempts[0]) and self._follow(move):
-                self._follow(self._refitted)
+            if not self.level.is_explained(self.attempts[0]) and (moved := self._try(move(self.attempts[0]))):
+                self._follow(self._refitted, moved)
         return self.attempts
 
     def _refitted(self, best: Attempt) -> Response:
         return (self.known.scaled_to if self.known else Response.fitted)(best.paths, self.level.absorption)
 
-    def _follow(self, move: Callable[[Attempt], Response]) -> bool:
-        """Repeat a move for as long as it pays, and say whether it ever did."""
-        count = 0
-        while self._pays(move(self.attempts[0])):
-            count += 1
-        return count > 0
+    def _follow(self, move: Callable[[Attempt], Response], start: Attempt | None = None) -> None:
+        """Repeat a move for as long as it pays, by default from the best attempt."""
+        last = start or self.attempts[0]
+        while (new := self._try(move(last))) and new.cost < last.cost - CLEAR_GAIN * last.paths.size:
+            last = new
 
-    def _pays(self, response: Response) -> bool:
-        if not self.attempts:
-            self.attempts.append(self.level.attempt(response, self.recipe))
-            return True
+    def _try(self, response: Response) -> Attempt | None:
         if self.level.clock.is_over or not self.left:
-            return False
+            return None
         self.left -= 1
-        new, best = self.level.attempt(response, self.recipe), self.attempts[0]
+        new = self.level.attempt(response, self.recipe)
         # With very few rays, a few dense blobs that explain nothing would cost least.
-        if new.residual < 1.15 * min(each.residual for each in self.attempts):
-            self.attempts = sorted([*self.attempts, new], key=lambda each: each.cost)
-        return self.attempts[0].cost < best.cost - CLEAR_GAIN * best.paths.size
+        if new.residual > 1.5 * min(each.residual for each in self.attempts):
+            return None
+        self.attempts = sorted([*self.attempts, new], key=lambda each: each.cost)
+        return new
 
 
 def reference_response(solid: Scan, bin_width: float) -> Response:

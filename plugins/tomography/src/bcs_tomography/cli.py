@@ -102,7 +102,7 @@ def command(
         click.echo("The time limit ended the work early, so the slice may be coarse.", err=True)
     if not fits:
         click.echo(
-            "The slice does not explain the data. Check the angles and their direction, the centre of rotation "
+            "The slice does not explain the data. Check the angles, the centre of rotation "
             "and the fan's distances, and that the sample is of one material and lies within the slice.",
             err=True,
         )
@@ -135,7 +135,8 @@ def _summary(reports: list[dict[str, Any]]) -> dict[str, str]:
         "status": worst["status"] + f" (slices {files.listed(failed)})" * (len(reports) > 1 and bool(failed)),
         "data": f"{worst['unexplained']:.1%} unexplained: residual {worst['residual']:.3g} a ray, "
         f"noise {worst['noise_std']:.3g}",
-        "scan": f"{worst['views']} {worst['beam']} views of {worst['bins']} bins, axis at bin {worst['centre']:.2f}",
+        "scan": f"{worst['views']} {worst['beam']} views of {worst['bins']} bins, "
+        f"axis at bin {worst['centre']:.2f}",
         "response": f"{worst['offset']:.3g} + {worst['gain']:.4g} s {'-+'[worst['hardening'] >= 0]} "
         f"{abs(worst['hardening']):.3g} s^2 for a path of length s",
         "slice": f"{worst['size']} x {worst['size']} pixels of width {worst['pixel_width']:.4g}, "

@@ -20,7 +20,9 @@ BAND = 2  # pixels by which an edge may move on a finer grid
 NATS = 1.5  # that a pixel's length of outline costs
 ROUGHNESS = 0.2  # pixels of path that a grid cannot get right, even without noise
 
-Recipe = tuple[float, float, int]  # the weight over that which the noise calls for, the push, and the iterations
+Recipe = tuple[
+    float, float, int
+]  # the weight over that which the noise calls for, the push, and the iterations
 
 
 @dataclass
@@ -42,6 +44,7 @@ class Attempt:
     response: Response
     paths: np.ndarray  # through the sharpened picture
     residual: float  # its root mean square, in absorption
+    outline: float  # its length in pixels
     cost: float  # minus the log-posterior, with the noise unknown
 
 
@@ -90,8 +93,8 @@ class Level:
     def noise_weight(self, response: Response) -> float:
         return NATS * (self.in_pixels(self.noise, response) ** 2 + ROUGHNESS**2)
 
-    def is_explained(self, attempt: Attempt) -> bool:
-        return NATS * self.in_pixels(attempt.residual, attempt.response) ** 2 < 2 * self.noise_weight(
+    def is_explained(self, attempt: Attempt, slack: float = 2.0) -> bool:
+        return NATS * self.in_pixels(attempt.residual, attempt.response) ** 2 < slack * self.noise_weight(
             attempt.response
         )
 
@@ -108,13 +111,20 @@ class Level:
         pull = self.geometry.back_project(left)
         pull = (gaussian_filter(pull, 0.7) - gaussian_filter(pull, 3)) * np.where(bits, -1, 1)
         edges = binary_dilation(bits) & binary_dilation(~bits)
-        is_free = binary_dilation(edges | (np.abs(start - 0.5) < 0.3) | (pull > 3 * pull.std()), iterations=BAND)
+        is_free = binary_dilation(
+            edges | (np.abs(start - 0.5) < 0.3) | (pull > 3 * pull.std()), iterations=BAND
+        )
         fixed = self.geometry.project(cover * (bits & ~is_free))
         found = self._solve(self.geometry.sensing(cover * is_free), fixed, response, recipe, start)
         return self.judged(np.where(is_free, found, bits), response)
 
     def _solve(
-        self, A: Any, fixed: np.ndarray | float, response: Response, recipe: Recipe, start: np.ndarray | None = None
+        self,
+        A: Any,
+        fixed: np.ndarray | float,
+        response: Response,
+        recipe: Recipe,
+        start: np.ndarray | None = None,
     ) -> np.ndarray:
         (factor, push, iterations), clock, size = recipe, self.clock, self.size
         clock.progress(f"{size} x {size} pixels, gain {response.gain:.4g} a bin")
@@ -142,7 +152,7 @@ class Level:
         residual = float(np.sqrt(np.mean((response.absorption(paths) - self.absorption) ** 2)))
         outline = np.hypot(np.diff(sharp, axis=0)[:, 1:], np.diff(sharp, axis=1)[1:]).sum()
         cost = paths.size * math.log(residual + 1e-4 * self.absorption.max()) + NATS * outline
-        return Attempt(picture, response, paths, residual, cost)
+        return Attempt(picture, response, paths, residual, outline, cost)
 
     @cached_property
     def _axis_weights(self) -> list[float]:

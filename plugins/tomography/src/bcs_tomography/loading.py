@@ -29,7 +29,7 @@ class Setup:
 
 
 def load(path: str | Path, setup: Setup | None = None, is_reference: bool = False) -> list[Scan]:
-    """A scan for each slice of the file. A reference keeps its own angles, and needs none if it is centred."""
+    """A scan for each slice of the file. A reference keeps its own angles, if it has any."""
     setup = setup or Setup()
     recording = read_recording(Path(path), None if is_reference else setup.var, setup.decimal)
     angles = recording.angles

@@ -27,12 +27,14 @@ class Circle:
 
 
 def _edges(scan: Scan, geometry: Geometry) -> np.ndarray:
-    """The two ends of each view's shadow. Within a round edge, the square of a chord rises in a straight line."""
-    edges, count = np.empty((len(scan.angles), 2)), max(3, scan.bins // 100)
+    """The ends of each view's shadow. At a round edge, the square of a chord rises in a straight line."""
+    edges, count = np.empty((len(scan.angles), 2)), max(2, scan.bins // 100)
+    blurred = int(scan.bins >= 256)  # a fine detector smears the outermost bin
     for view, (values, shadow) in enumerate(zip(scan.absorption, scan.shadow, strict=True)):
         inside = np.flatnonzero(shadow)
-        for end, (near, outwards) in enumerate([(inside[: count + 1], -1), (inside[::-1][: count + 1], 1)]):
-            slope, height = np.polyfit(near[1:] - near[0], values[near[1:]] ** 2, 1)
+        for end, (near, outwards) in enumerate([(inside, -1), (inside[::-1], 1)]):
+            used = near[blurred : blurred + count]
+            slope, height = np.polyfit(used - near[0], values[used] ** 2, 1)
             step = np.clip(-height / slope, -2, 2) if slope * outwards < 0 else outwards / 2
             edges[view, end] = geometry.offsets[near[0]] + step
     return edges

@@ -10,7 +10,7 @@ from bcs_tomography.scan import Scan
 
 
 def place(scan: Scan, size: int | None = None, pixel: float | None = None) -> Geometry:
-    """The geometry of the slice. A pixel is one bin wide, unless that would cut the sample or exceed the scan."""
+    """A pixel is one bin wide, unless the slice would then cut the sample or exceed the detector."""
     size = round((scan.field or scan.bins) / (pixel or 1)) if size is None else size
     centre = find_centre(scan) if scan.centre is None else scan.centre
     geometry = Geometry(scan.angles, scan.bins, size, centre=centre)

@@ -1,4 +1,4 @@
-"""Files to arrays: sinograms in any format, lists of angles, and the geometry in the Helsinki challenge's files."""
+"""Files to arrays: sinograms, angles, and the geometry in the Helsinki challenge's files."""
 
 from dataclasses import dataclass, field
 from pathlib import Path

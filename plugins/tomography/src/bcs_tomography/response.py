@@ -60,7 +60,7 @@ class Response:
 
     @classmethod
     def envelope(cls, paths: np.ndarray, absorption: np.ndarray, share: float) -> "Response":
-        """The curve with `share` of the rays below it. Through the sample's outline, the top ones meet no hole."""
+        """The curve with `share` of the rays below it. The top ones are those that meet no hole."""
         long = paths > 0.15 * paths.max()
         paths, absorption = paths[long], absorption[long]
         response = cls.fitted(paths, absorption)

@@ -13,7 +13,7 @@ FEWEST_BINS = 8
 
 @dataclass(frozen=True, eq=False)
 class Scan:
-    """Absorption in any unit, with a row for each view. Lengths are in bins, as wide as they are at the axis."""
+    """Absorption in any unit, with a row for each view. Lengths are in bins, as seen at the axis."""
 
     sinogram: np.ndarray
     angles: np.ndarray  # in degrees
