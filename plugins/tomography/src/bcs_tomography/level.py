@@ -49,7 +49,9 @@ class Attempt:
 
 
 class Level:
-    def __init__(self, scan: Scan, whole: Geometry, size: int, circle: Circle | None, clock: Clock) -> None:
+    def __init__(
+        self, scan: Scan, whole: Geometry, size: int, circle: Circle | None, clock: Clock, most_views: int
+    ) -> None:
         self.clock, self.size = clock, size
         pixel = whole.pixel * whole.size / size
         merged = min(max(int(pixel + 0.01), 1), scan.bins)
@@ -61,11 +63,13 @@ class Level:
         binned = (
             scan.absorption[order, skipped : skipped + bins * merged].reshape(-1, bins, merged).mean(axis=2)
         )
-        self.absorption = np.add.reduceat(binned, starts) / counts[:, None]
+        kept = np.linspace(0, len(starts) - 1, min(len(starts), most_views)).round().astype(int)
+        self.is_thinned = len(kept) < len(starts)
+        self.absorption = (np.add.reduceat(binned, starts) / counts[:, None])[kept]
         self.noise = scan.noise / math.sqrt(merged * counts.mean())
         self.geometry = replace(
             whole,
-            angles=np.add.reduceat(scan.angles[order], starts) / counts,
+            angles=(np.add.reduceat(scan.angles[order], starts) / counts)[kept],
             bins=bins,
             size=size,
             pixel=pixel,
@@ -102,7 +106,7 @@ class Level:
         return self.judged(self._solve(self.A, 0.0, response, recipe), response)
 
     def refine(self, rough: Attempt, recipe: Recipe) -> Attempt:
-        """Solve again for the pixels near an edge, and for those where the data call for a speck or a pore."""
+        """Solve again near the edges, and wherever the data call for a speck or a pore."""
         from scipy.ndimage import binary_dilation, gaussian_filter
 
         response, start = rough.response, resized(rough.picture, self.size)

@@ -18,10 +18,11 @@ from bcs_tomography.response import Response
 from bcs_tomography.scan import Scan
 
 COARSE = 128  # the side of the first grid, which is up to half as large again if that makes it the last
+COARSE_VIEWS, FINE_VIEWS = 64, 256  # the most that are used, after merging
 VARIANTS = ((4, 1.0, 600), (1, 1.0, 600), (4, 2.0, 300))  # the weight over the noise's, push and iterations
 FINE = (2, 0.8, 60)  # the same, on each finer grid
 PLAIN = (1, 0.0, 200)  # total variation alone
-SLACK = 0.03  # the share of the absorption that scatter and drift may leave unexplained
+SLACK = 0.02  # the share of the absorption that scatter and drift may leave unexplained
 
 
 @dataclass
@@ -73,21 +74,21 @@ def reconstruct(
     """The slice of one material and air behind a scan. `reference` is a scan of a solid round piece."""
     clock = Clock(time.monotonic() + (math.inf if time_limit is None else time_limit), threads, progress)
     geometry = place(scan, size, pixel_width and pixel_width / scan.bin_width)
-    known = reference and reference_response(reference, scan.bin_width)
+    known = None if reference is None else reference_response(reference, scan.bin_width)
     if not scan.shadow.any():
         empty = np.zeros((geometry.size, geometry.size), np.uint8)
         return Slice(empty, 1.0 * empty, bcs.Status.FITS, scan.noise, 0.0, Response(0), scan, geometry, False)
     circle = fit_circle(scan, geometry) if is_round else None
 
     first, *finer = _sizes(geometry)
-    level = Level(scan, geometry, first, circle, clock)
+    level = Level(scan, geometry, first, circle, clock, COARSE_VIEWS)
     attempts = _coarse_attempts(level, _outline(scan, geometry, level, circle), known)
     best = consensus = level.judged(
         np.mean([each.picture for each in attempts], axis=0), attempts[0].response
     )
-    for side in finer:
+    for side in finer or [first] * level.is_thinned:
         if not clock.is_over:
-            fine = Level(scan, geometry, side, circle, clock)
+            fine = Level(scan, geometry, side, circle, clock, FINE_VIEWS)
             attempt = fine.refine(best, FINE)
             if (
                 not clock.is_over

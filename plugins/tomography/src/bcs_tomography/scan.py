@@ -52,7 +52,8 @@ class Scan:
     @cached_property
     def air(self) -> float:
         """The reading of a ray that misses the sample, as most of those at the detector's ends do."""
-        ends = self.sinogram[:, [0, 1, -2, -1]]
+        width = max(2, self.bins // 50)
+        ends = np.hstack([self.sinogram[:, :width], self.sinogram[:, -width:]])
         low = ends[ends <= np.quantile(ends, 0.1) + 5 * self.noise]
         level = float(np.median(low))
         # A sample that covers both ends leaves no air to see, and absorption is 0 there by definition.
@@ -66,7 +67,11 @@ class Scan:
     @cached_property
     def shadow(self) -> np.ndarray:
         """The rays from the first to the last of each view that clearly meet the sample."""
-        meets = self.absorption > max(4.5 * self.noise, 0.02 * self.absorption.max())
+        from scipy.ndimage import uniform_filter1d
+
+        width = 1 if self.absorption.max() > 15 * self.noise else 9  # a faint shadow shows only in averages
+        values = uniform_filter1d(self.absorption, width)
+        meets = values > max(4.5 * self.noise / math.sqrt(width), 0.02 * values.max())
         return np.logical_or.accumulate(meets, 1) & np.logical_or.accumulate(meets[:, ::-1], 1)[:, ::-1]
 
     @property
