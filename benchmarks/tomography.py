@@ -21,6 +21,7 @@ FOLDER = Path(os.environ.get("HTC2022", "")).resolve()
 DISCS = "ta", "tb", "tc"
 FEW_VIEWS = {"0:135:4": "0.88", "0:150:6": "0.96", "0:162:10": "0.985"}
 NARROW_RANGES = {"0:90:181": "0.98", "0:60:121": "0.95", "0:30:61": "0.88"}
+UNTUNED = dict.fromkeys(["202:337:4", "200:350:6", "189:351:10"], "")  # nothing was tuned on these views
 LIMITS = 0.1, 0.2, 0.4, 0.8, 1.6, 3.2, None
 
 
@@ -43,8 +44,17 @@ def sirt(data: Scan) -> np.ndarray:
     from skimage.filters import threshold_otsu
 
     beam = astra.create_proj_geom("fanflat", 1.0, data.bins, np.radians(data.angles), data.source_distance, 0)
-    projector = astra.create_projector("line_fanflat", beam, astra.create_vol_geom(512, 512))
-    grey = astra.create_reconstruction("SIRT", projector, data.sinogram, 200, use_minc="yes", minc=0)[1]
+    grid = astra.create_vol_geom(512, 512)
+    projector = astra.create_projector("line_fanflat", beam, grid)
+    picture = astra.data2d.create("-vol", grid)
+    config = astra.astra_dict("SIRT") | {
+        "ProjectorId": projector,
+        "ProjectionDataId": astra.data2d.create("-sino", beam, data.sinogram),
+        "ReconstructionDataId": picture,
+        "option": {"MinConstraint": 0},
+    }
+    astra.algorithm.run(astra.algorithm.create(config), 200)
+    grey = astra.data2d.get(picture)
     return grey > threshold_otsu(grey)
 
 
@@ -93,7 +103,7 @@ def main() -> None:
     if not (FOLDER / "htc2022_ta_full.mat").exists():
         return report("Scans", "skipped: set HTC2022 to the folder of the challenge's files")
     reconstruct(scan("ta", "0:135:4"))  # compiles
-    for views, target in (FEW_VIEWS | NARROW_RANGES).items():
+    for views, target in (FEW_VIEWS | NARROW_RANGES | UNTUNED).items():
         options = {
             "is_round": views in NARROW_RANGES,
             "reference": scan("solid_disc") if views == "0:30:61" else None,

@@ -12,8 +12,10 @@ from bcs_tomography.response import Response
 from bcs_tomography.scan import Scan
 
 QUICK, THOROUGH = (1, 1.0, 100), (2, 1.2, 400)  # recipes, as `Level.attempt` takes them
-MOST_QUICK, MOST_THOROUGH = 30, 12  # attempts
+MOST_QUICK = 30  # attempts
+THOROUGH_VIEWS = 300  # thorough attempts times their views, for 12 to 30 attempts
 CLEAR_GAIN = 0.03  # in the cost for each ray, below which a change is not followed up
+OVERSHOOT = 3.5
 LEAP, STEP, BEND = 1.25, 1.025, 1.1  # factors on the gain
 
 
@@ -35,9 +37,10 @@ class Calibration:
             self._try(Response(self.first.response.gain))
             self._follow(lambda best: best.response.scaled(LEAP))
             self._follow(self._refitted)
-        self.recipe, self.left = THOROUGH, MOST_THOROUGH
+        self.recipe, self.left = THOROUGH, min(max(THOROUGH_VIEWS // len(self.level.absorption), 12), 30)
         self._try(self.attempts[0].response)
         self._follow(self._refitted)
+        self._follow(self._overshot)
         moves: list[Callable[[Attempt], Response]] = [
             lambda best: best.response.bent(1 / BEND, np.quantile(best.paths, 0.6)),
             lambda best: best.response.scaled(STEP),
@@ -45,17 +48,24 @@ class Calibration:
         ]
         for move in moves[1 if self.known else 0 :]:
             if not self.level.is_explained(self.attempts[0]) and (moved := self._try(move(self.attempts[0]))):
-                self._follow(self._refitted, moved)
+                self._follow(self._overshot, self._follow(self._refitted, moved))
         return self.attempts
 
     def _refitted(self, best: Attempt) -> Response:
         return (self.known.scaled_to if self.known else Response.fitted)(best.paths, self.level.absorption)
 
-    def _follow(self, move: Callable[[Attempt], Response], start: Attempt | None = None) -> None:
+    def _overshot(self, best: Attempt) -> Response:
+        """Refitting creeps along a valley, because each picture takes up most of the response's error."""
+        old, new = best.response, self._refitted(best)
+        gain = max(old.gain + OVERSHOOT * (new.gain - old.gain), new.gain / 2)
+        return Response(gain, min(old.hardening + OVERSHOOT * (new.hardening - old.hardening), 0))
+
+    def _follow(self, move: Callable[[Attempt], Response], start: Attempt | None = None) -> Attempt:
         """Repeat a move for as long as it pays, by default from the best attempt."""
         last = start or self.attempts[0]
         while (new := self._try(move(last))) and new.cost < last.cost - CLEAR_GAIN * last.paths.size:
             last = new
+        return new if new and new.cost < last.cost else last
 
     def _try(self, response: Response) -> Attempt | None:
         if self.level.clock.is_over or not self.left:

@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,7 +11,7 @@ import numpy as np
 import bcs
 from bcs_tomography.calibration import Calibration, reference_response
 from bcs_tomography.geometry import Geometry
-from bcs_tomography.level import Attempt, Clock, Level, Recipe, resized
+from bcs_tomography.level import Attempt, Clock, Level, resized
 from bcs_tomography.outline import Circle, fit_circle, hull
 from bcs_tomography.placing import place
 from bcs_tomography.response import Response
@@ -21,7 +21,7 @@ COARSE = 128  # the side of the first grid, which is up to half as large again i
 COARSE_VIEWS, FINE_VIEWS = 64, 256  # the most that are used, after merging
 VARIANTS = ((4, 1.0, 600), (1, 1.0, 600), (4, 2.0, 300))  # the weight over the noise's, push and iterations
 FINE = (2, 0.8, 60)  # the same, on each finer grid
-PLAIN = (1, 0.0, 200)  # total variation alone
+FEW_VIEWS, PLAIN = 4, (0.5, 0.0, 200)  # total variation alone
 SLACK = 0.02  # the share of the absorption that scatter and drift may leave unexplained
 
 
@@ -126,24 +126,14 @@ def _coarse_attempts(level: Level, outline: np.ndarray, known: Response | None) 
     calibration = Calibration(level, outline, known)
     (best, *others), first = calibration.run(), calibration.first
 
-    def solved(response: Response, recipes: Iterable[Recipe]) -> list[Attempt]:
-        attempts = (level.attempt(response, recipe) for recipe in recipes if not level.clock.is_over)
-        return [each for each in attempts if not level.clock.is_over]
-
-    if best.outline > best.paths.size and not level.is_explained(best, slack=6):
-        # Too few rays fix neither the picture nor the response, so cautious ones are more often right.
+    if (
+        len(level.absorption) <= FEW_VIEWS
+        and not level.is_explained(best, slack=6)
+        and not level.clock.is_over
+    ):
+        # So few views fix neither the picture nor the response, and cautious ones are more often right.
         cautious = first if first.residual < 3 * best.residual else best
-        return [
-            cautious,
-            best,
-            *solved(cautious.response, [VARIANTS[1]]),
-            *2 * solved(cautious.response, [PLAIN]),
-        ]
-    return [
-        best,
-        *(
-            each
-            for each in solved(best.response, VARIANTS) + others[:2]
-            if each.residual < 1.5 * best.residual
-        ),
-    ]
+        return [cautious, *[level.attempt(cautious.response, PLAIN)] * 4]
+    variants = (level.attempt(best.response, recipe) for recipe in VARIANTS if not level.clock.is_over)
+    finished = [each for each in variants if not level.clock.is_over]
+    return [best, *(each for each in finished + others[:2] if each.residual < 1.5 * best.residual)]
