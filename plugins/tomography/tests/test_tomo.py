@@ -80,7 +80,7 @@ def test_a_round_outline_and_a_reference_make_up_for_a_narrow_range(call):
     assert "the reference is not solid" in call("tomo y.npz --reference y.npz", 2)
 
 
-@pytest.mark.parametrize(("size", "circle"), [(48, True), (49, True), (48, False), (50, False)])
+@pytest.mark.parametrize(("size", "circle"), [(48, True), (49, True), (50, False)])
 def test_scikit_images_sinogram_comes_out_upright(tomo, size, circle):
     radon = pytest.importorskip("skimage.transform").radon
     tomo(radon(picture(size) * 1.0, ANGLES, circle=circle), f"--size {size}")

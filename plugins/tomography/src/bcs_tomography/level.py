@@ -122,6 +122,15 @@ class Level:
         found = self._solve(self.geometry.sensing(cover * is_free), fixed, response, recipe, start)
         return self.judged(np.where(is_free, found, bits), response)
 
+    def smoothed(self, attempt: Attempt, width: float) -> Attempt:
+        """With few rays for each pixel of edge, ripples fit the noise. They go, unless the data miss them."""
+        from scipy.ndimage import gaussian_filter
+
+        if attempt.paths.size > 3 * attempt.outline:
+            return attempt
+        smooth = self.judged(gaussian_filter(attempt.picture, width), attempt.response)
+        return smooth if smooth.residual < 1.5 * attempt.residual else attempt
+
     def _solve(
         self,
         A: Any,

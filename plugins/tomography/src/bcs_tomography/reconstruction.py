@@ -94,6 +94,8 @@ def reconstruct(
                 not clock.is_over
             ):  # a solve that is cut short has blurred the picture, and not yet sharpened it
                 level, best = fine, attempt
+    if level.size > first:
+        best = level.smoothed(best, 0.6 * level.size / first)
 
     cover = 1.0 if circle is None else circle.cover(geometry)
     grey, rough = (cover * resized(each.picture, geometry.size) for each in (best, consensus))
