@@ -13,7 +13,7 @@ from bcs_tomography.scan import Scan
 
 QUICK, THOROUGH = (1, 1.0, 100), (2, 1.2, 400)  # recipes, as `Level.attempt` takes them
 MOST_QUICK = 30  # attempts
-THOROUGH_VIEWS = 300  # thorough attempts times their views, for 12 to 30 attempts
+THOROUGH_VIEWS = 500  # thorough attempts times their views, for 7 to 30 attempts
 CLEAR_GAIN = 0.03  # in the cost for each ray, below which a change is not followed up
 OVERSHOOT = 3.5
 LEAP, STEP, BEND = 1.25, 1.025, 1.1  # factors on the gain
@@ -37,7 +37,7 @@ class Calibration:
             self._try(Response(self.first.response.gain))
             self._follow(lambda best: best.response.scaled(LEAP))
             self._follow(self._refitted)
-        self.recipe, self.left = THOROUGH, min(max(THOROUGH_VIEWS // len(self.level.absorption), 12), 30)
+        self.recipe, self.left = THOROUGH, min(max(THOROUGH_VIEWS // len(self.level.absorption), 7), 30)
         self._try(self.attempts[0].response)
         self._follow(self._refitted)
         self._follow(self._overshot)
