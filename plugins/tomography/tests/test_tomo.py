@@ -203,3 +203,18 @@ def test_a_real_scan_from_six_views(shared):
     found = reconstruct(*load(folder / "htc2022_ta_full.mat", Setup(views="0:150:6")), threads=1)
     truth = loadmat(folder / "htc2022_ta_full_recon_fbp_seg.mat")["reconFullFbpSeg"]
     assert found.status == "fits" and np.corrcoef(found.picture.ravel(), truth.ravel())[0, 1] > 0.97
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_faint_shadow_gives_the_gain_and_most_of_the_slice(seed):
+    noise = np.random.default_rng(seed).normal(0, 0.2 * chords().max(), chords().shape)
+    found = reconstruct(Scan(chords() + noise, ANGLES), threads=1)
+    assert found.response.gain == pytest.approx(1, abs=0.2) and wrong(found.picture) < 0.5 * picture().sum()
+
+
+def test_a_slice_that_explains_nothing_does_not_fit(monkeypatch):
+    monkeypatch.setattr(
+        "bcs_tomography.reconstruction._coarse_attempts",
+        lambda level, *_: [level.judged(np.zeros((48, 48)), Response(200))],
+    )
+    assert reconstruct(Scan(chords(), ANGLES)).status == "no_fit"

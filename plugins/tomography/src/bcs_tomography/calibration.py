@@ -16,6 +16,7 @@ MOST_QUICK = 30  # attempts
 THOROUGH_VIEWS = 500  # thorough attempts times their views, for 7 to 30 attempts
 CLEAR_GAIN = 0.03  # in the cost for each ray, below which a change is not followed up
 OVERSHOOT = 3.5
+FAINT_FACTORS = np.geomspace(0.7, 0.05, 9)  # on the first gain
 LEAP, STEP, BEND = 1.25, 1.025, 1.1  # factors on the gain
 
 
@@ -32,6 +33,11 @@ class Calibration:
         self.attempts = [self.first]  # the best first
 
     def run(self) -> list[Attempt]:
+        if (
+            self.level.is_faint and not self.known
+        ):  # the outline is then too small, and the first gain too high
+            for factor in FAINT_FACTORS:
+                self._try(Response(float(factor * self.first.response.gain)))
         self._follow(self._refitted)
         if not self.known:
             self._try(Response(self.first.response.gain))

@@ -70,6 +70,7 @@ def command(
     start = time.perf_counter()
     for name, value in ("--time-limit", time_limit), ("--pixel-width", pixel_width):
         bcs.require_range(name, 1 if value is None else value, 1e-12)
+    bcs.require_range("--size", 1 if size is None else size, 1)
     setup = Setup(decimal=DECIMALS.get(decimal or ""), **described)
     scans = [scan for path in sinograms for scan in load(path, setup)]
     if size is None and len({(scan.bins, scan.field) for scan in scans}) > 1:
@@ -100,13 +101,23 @@ def command(
             click.echo(f"{key:<9} {text}")
     if any("limit" in report for report in reports):
         click.echo("The time limit ended the work early, so the slice may be coarse.", err=True)
+    if not any(scan.shadow.any() for scan in scans):
+        click.echo("No shadow of a sample stands out from the noise, so the slice is empty.", err=True)
     if not fits:
-        click.echo(
-            "The slice does not explain the data. Check the angles, the centre of rotation "
-            "and the fan's distances, and that the sample is of one material and lies within the slice.",
-            err=True,
-        )
+        failed = next(each.scan for each in slices if not each.status.is_fit)
+        click.echo(f"The slice does not explain the data. {_likely_cause(failed)}", err=True)
         raise SystemExit(3)
+
+
+def _likely_cause(scan: Scan) -> str:
+    if scan.is_faint:
+        return "The shadow is faint beside the noise. A longer exposure or --reference would help."
+    if scan.shadow[:, [0, -1]].mean() > 0.1:
+        return "The shadow reaches the detector's ends, so the sample may be wider than the detector."
+    return (
+        "Check the angles, the centre of rotation (--centre) and the fan's distances, "
+        "and that the sample is of one material and lies within the slice."
+    )
 
 
 def _reconstruct_all(scans: list[Scan], time_limit: float | None, **options: Any) -> list[Slice]:

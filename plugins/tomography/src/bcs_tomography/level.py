@@ -52,7 +52,7 @@ class Level:
     def __init__(
         self, scan: Scan, whole: Geometry, size: int, circle: Circle | None, clock: Clock, most_views: int
     ) -> None:
-        self.clock, self.size = clock, size
+        self.clock, self.size, self.is_faint = clock, size, scan.is_faint
         pixel = whole.pixel * whole.size / size
         merged = min(max(int(pixel + 0.01), 1), scan.bins)
         bins = scan.bins // merged
@@ -163,7 +163,8 @@ class Level:
         sharp = resized(resized(picture, self.size * min(round(self.geometry.spacing), 4)) > 0.5, self.size)
         paths = self.paths(sharp)
         residual = float(np.sqrt(np.mean((response.absorption(paths) - self.absorption) ** 2)))
-        outline = np.hypot(np.diff(sharp, axis=0)[:, 1:], np.diff(sharp, axis=1)[1:]).sum()
+        framed = np.pad(sharp, 1)  # air lies all around, so a slice full of material has an outline too
+        outline = np.hypot(np.diff(framed, axis=0)[:, 1:], np.diff(framed, axis=1)[1:]).sum()
         cost = paths.size * math.log(residual + 1e-4 * self.absorption.max()) + NATS * outline
         return Attempt(picture, response, paths, residual, outline, cost)
 

@@ -22,6 +22,7 @@ COARSE_VIEWS, FINE_VIEWS = 64, 256  # the most that are used, after merging
 VARIANTS = ((4, 1.0, 600), (1, 1.0, 600), (4, 2.0, 300))  # the weight over the noise's, push and iterations
 FINE = (2, 0.8, 60)  # the same, on each finer grid
 FEW_VIEWS, PLAIN = 4, (0.5, 0.0, 200)  # total variation alone
+MOST_LEFT = 0.2  # the share of the absorption's power above the noise that a fit may leave
 SLACK = 0.02  # the share of the absorption that scatter and drift may leave unexplained
 
 
@@ -102,7 +103,8 @@ def reconstruct(
     doubt, is_cut_short = 1 - np.abs(grey + rough - 1), clock.is_over
     signal = float(np.sqrt(np.mean(level.absorption**2)))
     allowed = 1.5 * level.noise + SLACK * signal + 0.25 * best.response.gain * level.geometry.pixel
-    status = bcs.Status.FITS if best.residual <= allowed else bcs.Status.NO_FIT
+    is_better_than_air = best.residual**2 - level.noise**2 < MOST_LEFT * (signal**2 - level.noise**2)
+    status = bcs.Status.FITS if best.residual <= allowed and is_better_than_air else bcs.Status.NO_FIT
     picture, share = (grey > 0.5).astype(np.uint8), best.residual / signal
     return Slice(picture, doubt, status, best.residual, share, best.response, scan, geometry, is_cut_short)
 

@@ -34,8 +34,8 @@ class Scan:
         bcs.require_range("the number of bins", self.bins, FEWEST_BINS)
         if len(bad := np.argwhere(~np.isfinite(self.sinogram))):
             raise bcs.InputError(
-                f"the sinogram has {len(bad):,} values that are missing or infinite, the first in view "
-                f"{bad[0, 0] + 1} at bin {bad[0, 1] + 1}. Fill in dead bins from their neighbours"
+                f"the sinogram is missing or infinite in {len(bad):,} of its values, first in view "
+                f"{bad[0, 0]} at bin {bad[0, 1]} (counting from 0). Fill in dead bins from their neighbours"
             )
         if self.centre is not None:
             bcs.require_range("the centre of rotation", self.centre, 0, self.bins - 1)
@@ -64,12 +64,17 @@ class Scan:
     def absorption(self) -> np.ndarray:
         return self.sinogram - self.air
 
+    @property
+    def is_faint(self) -> bool:
+        """Whether the shadow shows only in averages, and its thin edges not at all."""
+        return bool(self.absorption.max() <= 15 * self.noise)
+
     @cached_property
     def shadow(self) -> np.ndarray:
         """The rays from the first to the last of each view that clearly meet the sample."""
         from scipy.ndimage import uniform_filter1d
 
-        width = 1 if self.absorption.max() > 15 * self.noise else 9  # a faint shadow shows only in averages
+        width = 9 if self.is_faint else 1
         values = uniform_filter1d(self.absorption, width)
         meets = values > max(4.5 * self.noise / math.sqrt(width), 0.02 * values.max())
         return np.logical_or.accumulate(meets, 1) & np.logical_or.accumulate(meets[:, ::-1], 1)[:, ::-1]
