@@ -1,7 +1,9 @@
+import math
 import os
 import subprocess
 import sys
 import time
+from dataclasses import dataclass
 from pathlib import Path
 
 # Before numpy loads. Tests run side by side, and idle BLAS threads spin on each other's cores.
@@ -54,6 +56,25 @@ def clock():
         for name in "monotonic", "perf_counter":
             patch.setattr(time, name, simulated.in_place_of(getattr(time, name)))
         yield simulated
+
+
+@pytest.fixture(scope="session")
+def fuse():
+    """A kind of context, whose time runs out at a chosen step."""
+    import bcs
+
+    @dataclass
+    class Fuse(bcs.Context):
+        """Expires after so many looks at it."""
+
+        looks: int = 0
+
+        @property
+        def remaining(self):
+            self.looks -= 1
+            return math.inf if self.looks >= 0 else 0
+
+    return Fuse
 
 
 @pytest.fixture(autouse=True)

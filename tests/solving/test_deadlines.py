@@ -1,9 +1,7 @@
 """Every solver under a deadline, in a child process and in another thread."""
 
-import math
 import subprocess
 import sys
-from dataclasses import dataclass
 
 import numpy as np
 import pytest
@@ -17,35 +15,23 @@ from bcs.solving.method import Method
 SOLVERS = ["sa_numba", "sa_openjij", "dwave_hybrid", "dimod", "cvxpy_bp", "mem_admm"]
 
 
-@dataclass
-class Fuse(bcs.Context):
-    """Expires after so many looks at it."""
-
-    looks: int = 0
-
-    @property
-    def remaining(self):
-        self.looks -= 1
-        return math.inf if self.looks >= 0 else 0
-
-
 def solve(name, problem, ctx):
     return Method(build("solver", name), Bayes, None).solver.solve(problem, ctx)
 
 
 @pytest.mark.parametrize("name", SOLVERS)
-def test_a_large_problem_without_time_gets_the_density(planted, name):
-    solution = solve(name, bcs.Problem(*planted(3000, 1500)[:2], 0.3), Fuse())
+def test_a_large_problem_without_time_gets_the_density(planted, name, fuse):
+    solution = solve(name, bcs.Problem(*planted(3000, 1500)[:2], 0.3), fuse())
     assert solution.info["limit"] == "time"
     assert np.all(solution.estimate == 0.3)
 
 
 @pytest.mark.parametrize("name", ["sa_numba", "mem_admm"])
 @pytest.mark.parametrize("noise_std", [0, 0.05])
-def test_the_deadline_may_fall_between_any_two_blocks(planted, monkeypatch, name, noise_std):
+def test_the_deadline_may_fall_between_any_two_blocks(planted, monkeypatch, name, noise_std, fuse):
     monkeypatch.setattr(stopping, "BLOCK_SECONDS", 1e-6)
     A, y, _ = planted(20, 8, noise_std=0.05)
-    found = [solve(name, bcs.Problem(A, y, 0.3, noise_std), Fuse(looks=looks)) for looks in range(60)]
+    found = [solve(name, bcs.Problem(A, y, 0.3, noise_std), fuse(looks=looks)) for looks in range(60)]
     assert all(np.all(np.abs(solution.estimate - 0.5) <= 0.5) for solution in found)
     assert found[0].info["limit"] == "time"
     first, last = (np.linalg.norm(A @ found[k].estimate - y) for k in (0, -1))

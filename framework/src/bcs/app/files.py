@@ -5,9 +5,10 @@ from bcs.core.cores import all_threads
 from bcs.files import Layout, atomic, check_output, check_writable, write_array, write_image
 from bcs.files.images import IMAGES, LOSSLESS
 from bcs.files.source import Source as ArrayFile
-from bcs.files.table import listed, note, reading
+from bcs.files.table import DECIMALS, listed, note, reading
 
 __all__ = [
+    "DECIMALS",
     "IMAGES",
     "LOSSLESS",
     "ArrayFile",

@@ -10,11 +10,11 @@ import numpy as np
 
 from bcs import files
 from bcs.builtin.problems import find_ensemble
-from bcs.cli.solve import DECIMALS
 from bcs.core.errors import InputError, require_range
 from bcs.core.limits import MAX_ENTRIES, enough_memory
 from bcs.core.sensing import Sensing
 from bcs.files.images import IMAGES
+from bcs.files.table import DECIMALS
 
 
 @click.command("measure")

@@ -18,10 +18,9 @@ from bcs import files
 from bcs.cli.summary import Summary
 from bcs.cli.terminal import spinner
 from bcs.files.images import LOSSLESS
-from bcs.files.table import listed
+from bcs.files.table import DECIMALS, listed
 
 OVERRIDE = re.compile(r"[+~]*[\w./]+=.*")
-DECIMALS = {"point": ".", "comma": ","}
 TABLES = click.Choice(["A", "y", "both", "none"])
 
 

@@ -61,8 +61,12 @@ class Context:
         start = time.monotonic()
         load()
         if (taken := time.monotonic() - start) > self.slow_warm_up:
-            self.deadline += taken
-            self.untimed += taken
+            self.leave_untimed(taken)
+
+    def leave_untimed(self, seconds: float) -> None:
+        """Keep these seconds off the clock."""
+        self.deadline += seconds
+        self.untimed += seconds
 
 
 @dataclass

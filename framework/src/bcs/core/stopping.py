@@ -87,8 +87,7 @@ class _Child:
             self.loading[function] = self._send(callable, (function,), 1)
         _wait(self.loading[function], ctx if ctx.slow_warm_up else Context())
         if not ctx.slow_warm_up:
-            ctx.deadline += (taken := time.monotonic() - start)
-            ctx.untimed += taken
+            ctx.leave_untimed(time.monotonic() - start)
 
     def call(self, function: Callable[..., T], args: tuple[Any, ...], ctx: Context) -> T:
         reply: Future[T] = Future()

@@ -25,6 +25,9 @@ class Table:
         return Table(self.values.T, self.rows, self.columns)
 
 
+DECIMALS = {"point": ".", "comma": ","}  # the marks, by the words of --decimal
+
+
 @dataclass(frozen=True)
 class Layout:
     """The user's word on a text file or a sheet. None leaves it to be worked out. Words are always names."""

@@ -76,7 +76,7 @@ class Batch:
             answers[k] = solve_one(
                 self.method, problems[k], own, answers[k].solution if k in answers else None
             )
-            ctx.deadline, ctx.untimed = ctx.deadline + own.untimed - ctx.untimed, own.untimed
+            ctx.leave_untimed(own.untimed - ctx.untimed)
             left.pop(k)
             if answers[k].limit is Limit.INTERRUPTED:
                 return Limit.INTERRUPTED

@@ -185,6 +185,7 @@ def _attempt(method: Method, problem: Problem, ctx: Context) -> np.ndarray:
     deadline = time.monotonic() + TRIAL_SHARE * ctx.remaining
     own = replace(ctx, deadline=deadline, patience=TRIAL_PATIENCE, start=None)
     answer = solve_one(method, problem, own)
-    ctx.deadline = -math.inf if answer.was_interrupted else ctx.deadline + own.untimed - ctx.untimed
-    ctx.untimed = own.untimed
+    ctx.leave_untimed(own.untimed - ctx.untimed)
+    if answer.was_interrupted:
+        ctx.deadline = -math.inf
     return answer.fit.x

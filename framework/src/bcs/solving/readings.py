@@ -33,7 +33,7 @@ def search_both_readings(
         return _restated(replace(exact, solution=solution), problem, ctx)
 
     exact = search(problem.taken_exactly(), first := _fresh(ctx, FIRST_SHARE))
-    ctx.deadline, ctx.untimed = ctx.deadline + first.untimed - ctx.untimed, first.untimed
+    ctx.leave_untimed(first.untimed - ctx.untimed)
     if exact.fit.holds or exact.was_interrupted:
         return _restated(exact, problem, ctx)
     rounded = _closest(search(problem, replace(_fresh(ctx, 1), find_all=False)), ctx)

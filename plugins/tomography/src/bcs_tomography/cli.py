@@ -17,7 +17,6 @@ from bcs_tomography.reconstruction import Slice, reconstruct
 from bcs_tomography.scan import Scan
 
 PATH = click.Path(path_type=Path)
-DECIMALS = {"point": ".", "comma": ","}
 
 
 @click.command("tomo")
@@ -44,7 +43,7 @@ DECIMALS = {"point": ".", "comma": ","}
     "--time-limit", type=float, metavar="SECONDS", help="Stop refining then, for all slices together."
 )
 @click.option("--var", metavar="NAME", help="The variable or sheet that holds the sinogram.")
-@click.option("--decimal", type=click.Choice(list(DECIMALS)), help="The decimal mark of text files.")
+@click.option("--decimal", type=click.Choice(list(files.DECIMALS)), help="The decimal mark of text files.")
 def command(
     sinograms: tuple[Path, ...],
     output: Path | None,
@@ -71,7 +70,7 @@ def command(
     for name, value in ("--time-limit", time_limit), ("--pixel-width", pixel_width):
         bcs.require_range(name, 1 if value is None else value, 1e-12)
     bcs.require_range("--size", 1 if size is None else size, 1)
-    setup = Setup(decimal=DECIMALS.get(decimal or ""), **described)
+    setup = Setup(decimal=files.DECIMALS.get(decimal or ""), **described)
     scans = [scan for path in sinograms for scan in load(path, setup)]
     if size is None and len({(scan.bins, scan.field) for scan in scans}) > 1:
         raise bcs.InputError("the sinograms differ in their number of bins. Give --size, or one at a time")
